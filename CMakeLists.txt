@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(framelane VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off)
+
+find_package(fmt REQUIRED)
+
+add_library(framelane STATIC)
+add_library(framelane::framelane ALIAS framelane)
+target_include_directories(framelane PUBLIC include PRIVATE src)
+target_link_libraries(framelane PRIVATE fmt::fmt)
+
+foreach(folder image graph ops language backend/cpu backend/cuda pipeline io runtime)
+  add_subdirectory(src/${folder})
+endforeach()
+add_subdirectory(apps/cli)
+add_subdirectory(bench)
+enable_testing()
+add_subdirectory(tests)

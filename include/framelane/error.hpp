@@ -1,0 +1,19 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace framelane {
+
+/// Everything that framelane throws. The message is written for the person running the program.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The request itself is wrong (a pipeline, an option, a view), so running it again cannot help.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace framelane

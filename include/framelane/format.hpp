@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace framelane {
+
+/// How pixels lie in memory. The names are FFmpeg's. Samples of more than 8 bits are little-endian words with the
+/// value in the low bits, except in p010le. A Bayer name reads the top-left 2×2 cells in order.
+enum class Format : std::uint8_t {
+  // clang-format off
+  gray, gray10, gray12, gray14, gray16le,
+  rgb24, bgr24, rgb0, bgr0, rgba, bgra, gbrp, rgb48le, rgba64le,
+  nv12, yuv420p, yuv422p, yuv444p, yuyv422, uyvy422, p010le, yuv420p10le, yuv422p10le, yuv444p10le,
+  bayer_rggb8, bayer_grbg8, bayer_gbrg8, bayer_bggr8,
+  bayer_rggb10, bayer_grbg10, bayer_gbrg10, bayer_bggr10,
+  bayer_rggb12, bayer_grbg12, bayer_gbrg12, bayer_bggr12,
+  bayer_rggb14, bayer_grbg14, bayer_gbrg14, bayer_bggr14,
+  bayer_rggb16, bayer_grbg16, bayer_gbrg16, bayer_bggr16,
+  // clang-format on
+};
+
+struct Size {
+  int width = 0;
+  int height = 0;
+
+  bool operator==(const Size&) const = default;
+};
+
+inline constexpr int max_side = 32768;
+inline constexpr std::int64_t max_pixels = 250'000'000;
+
+/// Unspecified means BT.709 above 576 rows and BT.601 otherwise.
+enum class Matrix : std::uint8_t { unspecified, bt601, bt709, bt2020 };
+/// Unspecified means limited.
+enum class Range : std::uint8_t { unspecified, limited, full };
+/// Where a subsampled chroma sample sits among the luma samples that it covers.
+enum class Siting : std::uint8_t { left, centre, top_left };
+
+/// What the samples of a YUV format mean. Grey, RGB and Bayer samples are always full range, and ignore this.
+struct Colour {
+  Matrix matrix = Matrix::unspecified;
+  Range range = Range::unspecified;
+  Siting siting = Siting::left;
+
+  bool operator==(const Colour&) const = default;
+};
+
+/// All that describes a frame but its pixels.
+struct FrameType {
+  Format format = Format::gray;
+  Size size;
+  Colour colour{};
+
+  bool operator==(const FrameType&) const = default;
+};
+
+/// The extent of one memory plane, without padding.
+struct PlaneShape {
+  std::size_t row_bytes = 0;
+  int rows = 0;
+
+  bool operator==(const PlaneShape&) const = default;
+};
+
+[[nodiscard]] std::vector<Format> formats();
+[[nodiscard]] std::string_view name(Format format);
+/// Also takes GenICam's names. Throws a UsageError that offers the nearest name.
+[[nodiscard]] Format parse_format(std::string_view text);
+/// Reads `WxH`. Throws a UsageError for anything else, and for a size past the limits.
+[[nodiscard]] Size parse_size(std::string_view text);
+
+[[nodiscard]] int plane_count(Format format);
+[[nodiscard]] PlaneShape plane_shape(const FrameType& type, int plane);
+/// The bytes of a frame whose rows and planes follow each other with no padding.
+[[nodiscard]] std::size_t packed_bytes(const FrameType& type);
+
+}  // namespace framelane

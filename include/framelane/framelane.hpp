@@ -1,0 +1,8 @@
+#pragma once
+
+#include "framelane/device.hpp"
+#include "framelane/error.hpp"
+#include "framelane/format.hpp"
+#include "framelane/frame.hpp"
+#include "framelane/pipeline.hpp"
+#include "framelane/steps.hpp"

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "backend/cuda/driver.hpp"
+
+namespace framelane::cuda {
+
+struct Target {
+  /// 90 for sm_90.
+  int architecture = 0;
+  /// The newest CUDA major version that the driver takes.
+  int newest_major = 0;
+
+  static Target of(const Gpu& gpu) { return {gpu.architecture, gpu.driver_version / 1000}; }
+};
+
+/// Throws an Error that says how to get an NVRTC for the target, if none can be loaded.
+void require_compiler(Target target);
+
+/// Compiles C++20 that may include the headers of `kernels/` to an image for `Kernel`, or finds it in the disk cache.
+/// It needs no GPU, and any number of threads and processes may call it at once.
+[[nodiscard]] std::string compile(const std::string& source, Target target);
+
+}  // namespace framelane::cuda

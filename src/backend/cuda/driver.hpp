@@ -1,0 +1,99 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "framelane/device.hpp"
+#include "framelane/frame.hpp"
+
+struct CUctx_st;
+struct CUevent_st;
+struct CUfunc_st;
+struct CUmod_st;
+
+/// The CUDA driver, loaded at run time. Every failure is an Error that names its cause.
+namespace framelane::cuda {
+
+/// A device and its primary context, which stays retained until the process ends.
+struct Gpu {
+  int index = 0;
+  std::string name;
+  /// 90 for sm_90.
+  int architecture = 0;
+  int multiprocessors = 0;
+  /// 12040 for CUDA 12.4.
+  int driver_version = 0;
+  CUctx_st* context = nullptr;
+
+  /// Starts CUDA on first use. Throws an Error that says why there is no such GPU.
+  static const Gpu& get(int index);
+  /// The GPU that holds this address. Throws a UsageError if none does.
+  static const Gpu& holding(const void* address);
+};
+
+/// Makes a GPU's context current on this thread, and puts the caller's back afterwards. The functions below that
+/// take no Gpu need one. Destructors need none.
+class Current {
+ public:
+  explicit Current(const Gpu& gpu);
+  Current(const Current&) = delete;
+  Current& operator=(const Current&) = delete;
+  ~Current();
+};
+
+[[nodiscard]] std::shared_ptr<std::uint8_t> allocate_device(const Gpu& gpu, std::size_t bytes);
+[[nodiscard]] std::shared_ptr<std::uint8_t> allocate_pinned(const Gpu& gpu, std::size_t bytes);
+/// New device memory that holds these bytes by the time the call returns.
+[[nodiscard]] std::shared_ptr<std::uint8_t> upload(const Gpu& gpu, std::span<const std::byte> bytes);
+
+/// Queues a copy between views of one format and size, with any strides, in any kinds of memory.
+void copy_async(const View& from, const View& to, Stream stream);
+void zero_async(void* device_memory, std::size_t bytes, Stream stream);
+void synchronise(Stream stream);
+
+/// A stream that does not wait for CUDA's default one.
+[[nodiscard]] std::shared_ptr<CUstream_st> make_stream(const Gpu& gpu);
+
+class Event {
+ public:
+  explicit Event(const Gpu& gpu);
+
+  void record(Stream stream);
+  /// Makes later work on `stream` wait for what was recorded.
+  void hold(Stream stream) const;
+  /// Sleeps until what was recorded is done.
+  void wait() const;
+
+ private:
+  std::shared_ptr<CUevent_st> event_;
+};
+
+struct LaunchShape {
+  std::array<unsigned, 2> blocks{1, 1};
+  std::array<unsigned, 2> threads{1, 1};
+  unsigned shared_bytes = 0;
+  /// Lets the kernel start while the one before it drains, on sm_90 and later. The kernel must then execute
+  /// `griddepcontrol.wait` before it touches memory.
+  bool early_start = false;
+};
+
+class Kernel {
+ public:
+  /// `image` is a CUBIN or PTX, and `entry` an `extern "C"` function in it.
+  Kernel(const Gpu& gpu, const std::string& image, const char* entry);
+
+  /// `arguments` points at each of the function's parameters.
+  void launch(const LaunchShape& shape, std::span<void*> arguments, Stream stream) const;
+  /// How many blocks of this shape one multiprocessor holds at once.
+  [[nodiscard]] int resident_blocks(const LaunchShape& shape) const;
+
+ private:
+  std::shared_ptr<CUmod_st> module_;
+  CUfunc_st* function_ = nullptr;
+};
+
+}  // namespace framelane::cuda

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+#include "framelane/device.hpp"
+#include "framelane/frame.hpp"
+
+namespace framelane {
+
+/// Runs one plan on one device.
+class Executor {
+ public:
+  Executor() = default;
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  virtual ~Executor() = default;
+
+  /// `buffers` has the memory of each of the plan's buffers, on this executor's device.
+  virtual void run(std::span<const PlaneView> buffers, bool first_frame, Stream stream) = 0;
+};
+
+}  // namespace framelane

@@ -1,0 +1,166 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "framelane/format.hpp"
+#include "graph/operators.hpp"
+
+/// A pipeline for one frame type, as stages over planes. It knows nothing of steps, colours or devices.
+namespace framelane::graph {
+
+using kernels::Border;
+using kernels::Footprint;
+using kernels::Rate;
+
+using PlaneId = std::size_t;
+using BufferId = std::size_t;
+
+/// The value is the bytes a sample takes.
+enum class Depth : std::uint8_t { byte = 1, word = 2 };
+
+constexpr int bytes_of(Depth depth) { return static_cast<int>(depth); }
+constexpr int top_of(Depth depth) { return depth == Depth::byte ? 0xff : 0xffff; }
+
+/// One channel of a picture, which need never exist in memory.
+struct Plane {
+  Size size;
+  Depth depth = Depth::byte;
+
+  bool operator==(const Plane&) const = default;
+};
+
+/// Rows of memory.
+struct Buffer {
+  enum class Role : std::uint8_t {
+    input,     ///< Plane `plane` of the caller's input.
+    output,    ///< Plane `plane` of the caller's output number `frame`.
+    previous,  ///< What the buffer after this one was given on the frame before.
+    next,
+    scratch,  ///< Carries a plane or a measurement from one pass to a later one.
+  };
+
+  Role role = Role::scratch;
+  PlaneShape shape;
+  int frame = 0;
+  int plane = 0;
+};
+
+/// Reads every `step`th sample of a buffer's rows, from sample `offset` on.
+struct Load {
+  BufferId buffer = 0;
+  int offset = 0;
+  int step = 1;
+};
+
+/// Interleaves one to four planes of one size and depth into a buffer's rows.
+struct Store {
+  BufferId buffer = 0;
+};
+
+struct Fill {
+  int value = 0;
+};
+
+/// An operator's `Params`, as bytes.
+using ParamBytes = std::vector<std::byte>;
+
+template <class Params>
+ParamBytes param_bytes(const Params& params) {
+  if constexpr (std::is_empty_v<Params>) {
+    return ParamBytes(sizeof params);
+  } else {
+    const auto bytes = std::as_bytes(std::span(&params, 1));
+    return {bytes.begin(), bytes.end()};
+  }
+}
+
+/// A pure function of nearby pixels: one of `kernels::Stencils`. Its inputs have one size and depth.
+struct Stencil {
+  std::string_view name;
+  Footprint footprint;
+  ParamBytes params;
+  /// Takes the place of `params` on the first frame, when `previous` buffers hold nothing yet.
+  std::optional<ParamBytes> first_params{};
+  /// Takes the place of `params` on every frame: the buffer that a Reduce has written.
+  std::optional<BufferId> measured_params{};
+  /// An entry for every value that the input's depth can hold. `params` starts with the pointer to it.
+  std::shared_ptr<const std::vector<int>> table{};
+  /// Added to a pixel's position before its parities are taken.
+  int shift_x = 0;
+  int shift_y = 0;
+
+  template <class Op>
+  static Stencil of(const typename Op::Params& params = {}) {
+    return {Op::name, Op::footprint, param_bytes(params)};
+  }
+};
+
+enum class Axis : std::uint8_t { across, down };
+enum class Extreme : std::uint8_t { minimum, maximum };
+
+/// The extreme of the pixels from `before` back to `after` ahead. Those outside the plane do not count.
+struct Fold {
+  Extreme extreme = Extreme::minimum;
+  Axis axis = Axis::across;
+  int before = 0;
+  int after = 0;
+};
+
+/// Output i along an axis is the weighted sum of the `count` inputs from `first[i]` on, all inside the plane.
+/// `first` never decreases.
+struct Taps {
+  int count = 1;
+  std::vector<int> first;
+  /// `count` for each output.
+  std::vector<int> weights;
+};
+
+struct Gather {
+  std::shared_ptr<const Taps> across;
+  std::shared_ptr<const Taps> down;
+  /// Chooses `kernels::FineResampling` over `kernels::QuickResampling`, and so the weights' scale.
+  bool fine = false;
+};
+
+/// Takes a plane's histogram, and writes the level that one of `kernels::Reductions` picks to a buffer, as an int.
+struct Reduce {
+  std::string_view name;
+  BufferId buffer = 0;
+};
+
+struct Stage {
+  using Work = std::variant<Load, Store, Fill, Stencil, Fold, Gather, Reduce>;
+
+  Work work;
+  std::vector<PlaneId> inputs;
+  std::vector<PlaneId> outputs;
+  /// An index into `Graph::steps`.
+  std::size_t step = 0;
+
+  template <class Kind>
+  [[nodiscard]] const Kind* as() const {
+    return std::get_if<Kind>(&work);
+  }
+};
+
+struct Graph {
+  std::vector<Plane> planes;
+  std::vector<Buffer> buffers;
+  /// Each comes after the stages that it reads.
+  std::vector<Stage> stages;
+  /// The text of each step, or of each output's own conversion, for people to read.
+  std::vector<std::string> steps;
+  /// One sentence for each rewrite that was made.
+  std::vector<std::string> rewrites;
+};
+
+}  // namespace framelane::graph

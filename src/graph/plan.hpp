@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "graph/graph.hpp"
+
+namespace framelane::graph {
+
+/// Stages that run together, so that only their loads and stores touch memory. Every plane that one of them reads
+/// is made by an earlier one.
+using Pass = std::vector<Stage>;
+
+struct Plan {
+  std::vector<Plane> planes;
+  std::vector<Buffer> buffers;
+  std::vector<Pass> passes;
+};
+
+/// Whether an executor can run these stages as one pass. It must accept any single stage with its loads and stores.
+using Fits = std::function<bool(const std::vector<Plane>&, const Pass&)>;
+
+/// Groups the stages into few passes, or into separate ones for each step if `fuse` is off.
+[[nodiscard]] Plan plan(const Graph& graph, const Fits& fits, bool fuse);
+
+}  // namespace framelane::graph

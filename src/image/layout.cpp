@@ -1,0 +1,151 @@
+#include "image/layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "framelane/error.hpp"
+
+namespace framelane {
+namespace {
+
+Layout grey(std::string_view name, int bits) { return {.name = name, .bits = bits, .channels = {{}}}; }
+
+Layout packed_rgb(std::string_view name, int bits, std::initializer_list<int> offsets, bool has_alpha = false) {
+  Layout layout{.name = name, .model = Model::rgb, .bits = bits, .has_alpha = has_alpha};
+  for (const int offset : offsets) layout.channels.push_back({0, offset, static_cast<int>(offsets.size())});
+  return layout;
+}
+
+enum class Sampling : std::uint8_t { s420, s422, s444 };
+
+Layout yuv(std::string_view name, int bits, Sampling sampling, std::vector<ChannelLayout> channels, int shift = 0) {
+  return {.name = name,
+          .model = Model::yuv,
+          .bits = bits,
+          .channels = std::move(channels),
+          .half_width = sampling != Sampling::s444,
+          .half_height = sampling == Sampling::s420,
+          .shift = shift};
+}
+
+Layout bayer(std::string_view name, int bits) {
+  const auto red = static_cast<int>(name.substr(name.find('_') + 1).find('r'));
+  return {.name = name, .model = Model::bayer, .bits = bits, .channels = {{}}, .red_x = red % 2, .red_y = red / 2};
+}
+
+const std::map<Format, Layout>& layouts() {
+  using enum Format;
+  using enum Sampling;
+  static const std::vector<ChannelLayout> planar{{0}, {1}, {2}};
+  static const std::vector<ChannelLayout> paired_chroma{{0}, {1, 0, 2}, {1, 1, 2}};
+  static const std::map<Format, Layout> all{
+      {gray, grey("gray", 8)},
+      {gray10, grey("gray10", 10)},
+      {gray12, grey("gray12", 12)},
+      {gray14, grey("gray14", 14)},
+      {gray16le, grey("gray16le", 16)},
+      {rgb24, packed_rgb("rgb24", 8, {0, 1, 2})},
+      {bgr24, packed_rgb("bgr24", 8, {2, 1, 0})},
+      {rgb0, packed_rgb("rgb0", 8, {0, 1, 2, 3})},
+      {bgr0, packed_rgb("bgr0", 8, {2, 1, 0, 3})},
+      {rgba, packed_rgb("rgba", 8, {0, 1, 2, 3}, true)},
+      {bgra, packed_rgb("bgra", 8, {2, 1, 0, 3}, true)},
+      {gbrp, {.name = "gbrp", .model = Model::rgb, .channels = {{2}, {0}, {1}}}},
+      {rgb48le, packed_rgb("rgb48le", 16, {0, 1, 2})},
+      {rgba64le, packed_rgb("rgba64le", 16, {0, 1, 2, 3}, true)},
+      {nv12, yuv("nv12", 8, s420, paired_chroma)},
+      {yuv420p, yuv("yuv420p", 8, s420, planar)},
+      {yuv422p, yuv("yuv422p", 8, s422, planar)},
+      {yuv444p, yuv("yuv444p", 8, s444, planar)},
+      {yuyv422, yuv("yuyv422", 8, s422, {{0, 0, 2}, {0, 1, 4}, {0, 3, 4}})},
+      {uyvy422, yuv("uyvy422", 8, s422, {{0, 1, 2}, {0, 0, 4}, {0, 2, 4}})},
+      {p010le, yuv("p010le", 10, s420, paired_chroma, 6)},
+      {yuv420p10le, yuv("yuv420p10le", 10, s420, planar)},
+      {yuv422p10le, yuv("yuv422p10le", 10, s422, planar)},
+      {yuv444p10le, yuv("yuv444p10le", 10, s444, planar)},
+      {bayer_rggb8, bayer("bayer_rggb8", 8)},
+      {bayer_grbg8, bayer("bayer_grbg8", 8)},
+      {bayer_gbrg8, bayer("bayer_gbrg8", 8)},
+      {bayer_bggr8, bayer("bayer_bggr8", 8)},
+      {bayer_rggb10, bayer("bayer_rggb10", 10)},
+      {bayer_grbg10, bayer("bayer_grbg10", 10)},
+      {bayer_gbrg10, bayer("bayer_gbrg10", 10)},
+      {bayer_bggr10, bayer("bayer_bggr10", 10)},
+      {bayer_rggb12, bayer("bayer_rggb12", 12)},
+      {bayer_grbg12, bayer("bayer_grbg12", 12)},
+      {bayer_gbrg12, bayer("bayer_gbrg12", 12)},
+      {bayer_bggr12, bayer("bayer_bggr12", 12)},
+      {bayer_rggb14, bayer("bayer_rggb14", 14)},
+      {bayer_grbg14, bayer("bayer_grbg14", 14)},
+      {bayer_gbrg14, bayer("bayer_gbrg14", 14)},
+      {bayer_bggr14, bayer("bayer_bggr14", 14)},
+      {bayer_rggb16, bayer("bayer_rggb16", 16)},
+      {bayer_grbg16, bayer("bayer_grbg16", 16)},
+      {bayer_gbrg16, bayer("bayer_gbrg16", 16)},
+      {bayer_bggr16, bayer("bayer_bggr16", 16)},
+  };
+  return all;
+}
+
+}  // namespace
+
+Size Layout::channel_size(std::size_t channel, Size frame) const {
+  if (channel == 0) return frame;
+  return {half_width ? (frame.width + 1) / 2 : frame.width, half_height ? (frame.height + 1) / 2 : frame.height};
+}
+
+const Layout& layout_of(Format format) { return layouts().at(format); }
+
+Colour resolved(Colour colour, Size size) {
+  if (colour.matrix == Matrix::unspecified) colour.matrix = size.height > 576 ? Matrix::bt709 : Matrix::bt601;
+  if (colour.range == Range::unspecified) colour.range = Range::limited;
+  return colour;
+}
+
+void check_size(std::int64_t width, std::int64_t height) {
+  if (width < 1 || height < 1) throw UsageError(fmt::format("a frame of {}x{} has no pixels", width, height));
+  if (width > max_side || height > max_side) {
+    throw UsageError(fmt::format("{}x{} is past the limit of {} pixels a side", width, height, max_side));
+  }
+  if (width * height > max_pixels) {
+    throw UsageError(
+        fmt::format("{}x{} is past the limit of {} million pixels a frame", width, height, max_pixels / 1'000'000));
+  }
+}
+
+std::vector<Format> formats() {
+  std::vector<Format> all;
+  for (const auto& [format, layout] : layouts()) all.push_back(format);
+  return all;
+}
+
+std::string_view name(Format format) { return layout_of(format).name; }
+
+int plane_count(Format format) {
+  return std::ranges::max(layout_of(format).channels, {}, &ChannelLayout::plane).plane + 1;
+}
+
+PlaneShape plane_shape(const FrameType& type, int plane) {
+  const Layout& layout = layout_of(type.format);
+  PlaneShape shape;
+  for (std::size_t channel = 0; channel < layout.channels.size(); ++channel) {
+    if (layout.channels[channel].plane != plane) continue;
+    const Size size = layout.channel_size(channel, type.size);
+    const auto samples = static_cast<std::size_t>(size.width) * layout.channels[channel].step;
+    shape = {std::max(shape.row_bytes, samples * layout.sample_bytes()), size.height};
+  }
+  return shape;
+}
+
+std::size_t packed_bytes(const FrameType& type) {
+  std::size_t bytes = 0;
+  for (int plane = 0; plane < plane_count(type.format); ++plane) {
+    const PlaneShape shape = plane_shape(type, plane);
+    bytes += shape.row_bytes * shape.rows;
+  }
+  return bytes;
+}
+
+}  // namespace framelane

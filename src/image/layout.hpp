@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "framelane/format.hpp"
+
+namespace framelane {
+
+enum class Model : std::uint8_t { gray, rgb, yuv, bayer };
+
+/// Where one channel's samples lie: every `step`th sample of a memory plane's rows, from sample `offset` on.
+struct ChannelLayout {
+  int plane = 0;
+  int offset = 0;
+  int step = 1;
+};
+
+/// What a format means.
+struct Layout {
+  std::string_view name;
+  Model model = Model::gray;
+  int bits = 8;
+  /// In the model's order (R G B, or Y U V), and then alpha or a byte of padding.
+  std::vector<ChannelLayout> channels{};
+  bool has_alpha = false;
+  /// Whether chroma has half the width, and half the height, rounded up.
+  bool half_width = false;
+  bool half_height = false;
+  /// How far the value is shifted up in its word.
+  int shift = 0;
+  /// The column and row of red in a mosaic's top-left 2×2 cells.
+  int red_x = 0;
+  int red_y = 0;
+
+  [[nodiscard]] int sample_bytes() const { return bits > 8 ? 2 : 1; }
+  [[nodiscard]] Size channel_size(std::size_t channel, Size frame) const;
+};
+
+[[nodiscard]] const Layout& layout_of(Format format);
+
+/// The colour with nothing left unspecified.
+[[nodiscard]] Colour resolved(Colour colour, Size size);
+
+/// Throws a UsageError that names the limit, for a size that is empty or past one.
+void check_size(std::int64_t width, std::int64_t height);
+
+}  // namespace framelane

@@ -1,0 +1,53 @@
+/// 255 above the level, else 0.
+struct Threshold {
+  static constexpr const char* name = "Threshold";
+  static constexpr Footprint footprint{.depths = Depths::to_bytes};
+
+  /// The level must be a value that the input plane can hold.
+  struct Params {
+    int level;
+  };
+
+  template <class Site, class Taps>
+  static auto at(const Params& params, Taps in) {
+    constexpr auto top = decltype(in())::high;
+    const auto level = uniform<0, top>(params.level);
+    const auto excess = difference(larger(in(), level), level);
+    return mul<255>(clamp<0, 1>(excess));
+  }
+};
+
+/// The absolute difference, or zero while there is nothing to compare with.
+struct Distance {
+  static constexpr const char* name = "Distance";
+  static constexpr Footprint footprint{.inputs = 2};
+
+  struct Params {
+    int enabled;  ///< 1 or 0
+  };
+
+  template <class Site, class Taps>
+  static auto at(const Params& params, Taps a, Taps b) {
+    return weighted_sum<0, Site::top>(0, &params.enabled, difference(larger(a(), b()), smaller(a(), b())));
+  }
+};
+
+template <bool Higher>
+struct Extremum {
+  static constexpr Footprint footprint{.inputs = 2};
+
+  struct Params {};
+
+  template <class Site, class Taps>
+  static auto at(const Params& /*params*/, Taps a, Taps b) {
+    return Higher ? larger(a(), b()) : smaller(a(), b());
+  }
+};
+
+struct Minimum : Extremum<false> {
+  static constexpr const char* name = "Minimum";
+};
+
+struct Maximum : Extremum<true> {
+  static constexpr const char* name = "Maximum";
+};

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "framelane/pipeline.hpp"
+#include "graph/graph.hpp"
+
+namespace framelane::language {
+
+struct Lowered {
+  /// Pruned, and not yet rewritten but for the order of conversions and resizes that the language defines.
+  graph::Graph graph;
+  /// With matrix, range and siting filled in.
+  std::vector<FrameType> outputs;
+  /// For each of `graph.steps`, the picture that it gives: format, size, colour and the range of its counts.
+  std::vector<std::string> results;
+};
+
+/// A pipeline's text, checked as far as is possible without a frame.
+class Program {
+ public:
+  /// Throws a UsageError with a caret under the mistake.
+  Program(std::string_view text, std::span<const Output> outputs);
+
+  /// Throws a UsageError, with a caret too, where a step cannot take what it is given.
+  [[nodiscard]] Lowered lower(const FrameType& input) const;
+
+ private:
+  struct Parsed;
+  std::shared_ptr<const Parsed> parsed_;
+};
+
+}  // namespace framelane::language
