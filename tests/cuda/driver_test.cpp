@@ -1,0 +1,1 @@
+#include "backend/cuda/driver.hpp"
