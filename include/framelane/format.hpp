@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -67,6 +68,8 @@ struct PlaneShape {
 
 [[nodiscard]] std::vector<Format> formats();
 [[nodiscard]] std::string_view name(Format format);
+/// Such as `1920x1080 nv12`.
+[[nodiscard]] std::string name(const FrameType& type);
 /// Also takes GenICam's names. Throws a UsageError that offers the nearest name.
 [[nodiscard]] Format parse_format(std::string_view text);
 /// Reads `WxH`. Throws a UsageError for anything else, and for a size past the limits.

@@ -1,0 +1,1 @@
+target_sources(framelane PRIVATE plan.cpp)

@@ -123,6 +123,10 @@ std::vector<Format> formats() {
 
 std::string_view name(Format format) { return layout_of(format).name; }
 
+std::string name(const FrameType& type) {
+  return fmt::format("{}x{} {}", type.size.width, type.size.height, name(type.format));
+}
+
 int plane_count(Format format) {
   return std::ranges::max(layout_of(format).channels, {}, &ChannelLayout::plane).plane + 1;
 }

@@ -1,0 +1,106 @@
+#include "pipeline/engine.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "backend/cpu/executor.hpp"
+#include "backend/cuda/executor.hpp"
+#include "framelane/error.hpp"
+#include "pipeline/memory.hpp"
+
+namespace framelane {
+namespace {
+
+using Role = graph::Buffer::Role;
+
+std::size_t own_bytes(const graph::Buffer& buffer) {
+  return buffer.role == Role::input || buffer.role == Role::output ? 0
+                                                                   : padded_stride(buffer.shape) * buffer.shape.rows;
+}
+
+}  // namespace
+
+std::size_t working_bytes(const graph::Plan& plan) {
+  std::size_t bytes = 0;
+  for (const graph::Buffer& buffer : plan.buffers) bytes += own_bytes(buffer);
+  return bytes;
+}
+
+Engine::Engine(graph::Plan plan, Device device, int threads)
+    : device_(device), buffers_(plan.buffers), bound_(buffers_.size()) {
+  const bool gpu = device.kind == Device::Kind::cuda;
+  // Zeroed, because the first frame reads state that nothing has written, and then ignores it.
+  if (const std::size_t bytes = working_bytes(plan); bytes > 0) {
+    memory_ = allocate(bytes, gpu ? Memory::device : Memory::host, device.index);
+    if (gpu) {
+      const cuda::Gpu& owner = cuda::Gpu::get(device.index);
+      const cuda::Current current(owner);
+      const auto stream = cuda::make_stream(owner);
+      cuda::zero_async(memory_.get(), bytes, stream.get());
+      cuda::synchronise(stream.get());
+    } else {
+      std::memset(memory_.get(), 0, bytes);
+    }
+  }
+  std::uint8_t* next = memory_.get();
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    bound_[i] = {next, static_cast<std::ptrdiff_t>(padded_stride(buffers_[i].shape))};
+    next += own_bytes(buffers_[i]);
+  }
+  executor_ = gpu ? cuda::make_executor(std::move(plan), cuda::Gpu::get(device.index))
+                  : cpu::make_executor(std::move(plan), threads);
+}
+
+void Engine::run(const View& input, std::span<const View> outputs, Stream stream) {
+  if (device_.kind == Device::Kind::cuda) {
+    run_on_gpu(input, outputs, stream);
+  } else {
+    execute(input, outputs, stream);
+  }
+}
+
+const View& Engine::on_gpu(const View& view, Frame& stand_in) const {
+  if (view.memory != Memory::device) {
+    if (stand_in.view().memory != Memory::device) stand_in = Frame(view.type, Memory::device, device_.index);
+    return stand_in.view();
+  }
+  // A kernel that is handed a wrong address takes CUDA down for the whole process.
+  if (const int holder = cuda::Gpu::holding(view.planes[0].data).index; holder != device_.index) {
+    throw UsageError(fmt::format("a view is on cuda:{}, but the pipeline runs on {}", holder, name(device_)));
+  }
+  return view;
+}
+
+void Engine::run_on_gpu(const View& input, std::span<const View> outputs, Stream stream) {
+  const cuda::Current current(cuda::Gpu::get(device_.index));
+  const View& device_input = on_gpu(input, staged_input_);
+  staged_outputs_.resize(outputs.size());
+  device_outputs_.resize(outputs.size());
+  for (std::size_t i = 0; i < outputs.size(); ++i) device_outputs_[i] = on_gpu(outputs[i], staged_outputs_[i]);
+
+  bool touches_host = input.memory != Memory::device;
+  if (touches_host) cuda::copy_async(input, device_input, stream);
+  execute(device_input, device_outputs_, stream);
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (outputs[i].memory == Memory::device) continue;
+    cuda::copy_async(device_outputs_[i], outputs[i], stream);
+    touches_host = true;
+  }
+  if (touches_host) cuda::synchronise(stream);
+}
+
+void Engine::execute(const View& input, std::span<const View> outputs, Stream stream) {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    const graph::Buffer& buffer = buffers_[i];
+    if (buffer.role == Role::input) bound_[i] = input.planes[buffer.plane];
+    if (buffer.role == Role::output) bound_[i] = outputs[buffer.frame].planes[buffer.plane];
+  }
+  executor_->run(bound_, first_frame_, stream);
+  first_frame_ = false;
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (buffers_[i].role == Role::previous) std::swap(bound_[i], bound_[i + 1]);
+  }
+}
+
+}  // namespace framelane

@@ -1,0 +1,65 @@
+#include "pipeline/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "pipeline/engine.hpp"
+
+namespace framelane {
+namespace {
+
+std::string bytes_in_words(std::size_t bytes) {
+  const auto amount = static_cast<double>(bytes);
+  if (bytes < 1000) return fmt::format("{} bytes", bytes);
+  return bytes < 1'000'000 ? fmt::format("{:.1f} kB", amount / 1e3) : fmt::format("{:.1f} MB", amount / 1e6);
+}
+
+std::size_t bytes_in(const std::set<graph::BufferId>& buffers, const graph::Plan& plan) {
+  std::size_t bytes = 0;
+  for (const graph::BufferId id : buffers) bytes += plan.buffers[id].shape.row_bytes * plan.buffers[id].shape.rows;
+  return bytes;
+}
+
+std::string describe(const graph::Pass& pass, const graph::Plan& plan, const std::vector<std::string>& step_texts) {
+  std::set<std::size_t> steps;
+  std::set<graph::BufferId> read;
+  std::set<graph::BufferId> written;
+  for (const graph::Stage& stage : pass) {
+    if (const auto* load = stage.as<graph::Load>()) {
+      read.insert(load->buffer);
+    } else if (const auto* store = stage.as<graph::Store>()) {
+      written.insert(store->buffer);
+    } else if (stage.as<graph::Fill>() == nullptr) {
+      steps.insert(stage.step);
+    }
+  }
+  std::vector<std::string_view> texts;
+  texts.reserve(steps.size());
+  for (const std::size_t step : steps) texts.emplace_back(step_texts[step]);
+  if (texts.empty()) texts.emplace_back("copy");
+  return fmt::format("{}  (reads {}, writes {})", fmt::join(texts, " | "), bytes_in_words(bytes_in(read, plan)),
+                     bytes_in_words(bytes_in(written, plan)));
+}
+
+}  // namespace
+
+std::string explanation(const language::Lowered& lowered, const graph::Plan& plan, Device device) {
+  const graph::Graph& graph = lowered.graph;
+  std::size_t column = 0;
+  for (const std::string& step : graph.steps) column = std::max(column, step.size());
+
+  std::string text = "Steps\n";
+  for (std::size_t i = 0; i < graph.steps.size(); ++i) {
+    text += fmt::format("  {:{}}  -> {}\n", graph.steps[i], column, lowered.results[i]);
+  }
+  if (!graph.rewrites.empty()) text += fmt::format("Rewrites\n  {}\n", fmt::join(graph.rewrites, "\n  "));
+  text += device.kind == Device::Kind::cuda ? "Kernels on the GPU\n" : "Passes on the CPU\n";
+  for (std::size_t i = 0; i < plan.passes.size(); ++i) {
+    text += fmt::format("  {}. {}\n", i + 1, describe(plan.passes[i], plan, graph.steps));
+  }
+  return text + fmt::format("Memory\n  {} of state and intermediate planes\n", bytes_in_words(working_bytes(plan)));
+}
+
+}  // namespace framelane
