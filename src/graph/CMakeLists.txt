@@ -1,1 +1,2 @@
 target_sources(framelane PRIVATE plan.cpp)
+target_sources(framelane PRIVATE rewrite.cpp)

@@ -4,7 +4,10 @@
 
 namespace framelane::graph {
 
-/// Removes the stages that no output depends on, with the state that only they kept.
+/// Adds a sentence to `graph.rewrites`, unless another channel or output has already.
+void note(Graph& graph, std::string sentence);
+
+/// Removes the stages that no output depends on, with the planes and buffers that only they used, inputs included.
 void prune(Graph& graph);
 
 /// Merges stages where that changes no byte of any output, notes each merge in `graph.rewrites`, and prunes.

@@ -1,1 +1,1 @@
-target_sources(framelane PRIVATE layout.cpp)
+target_sources(framelane PRIVATE layout.cpp names.cpp parse.cpp)
