@@ -1,1 +1,2 @@
-target_sources(framelane_tests PRIVATE driver_test.cpp)
+target_sources(framelane_tests PRIVATE compiler_test.cpp driver_test.cpp)
+target_link_libraries(framelane_tests PRIVATE framelane_cuda_headers)

@@ -1,0 +1,21 @@
+include(CudaFiles)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+
+target_sources(framelane PRIVATE
+  compiler.cpp
+  driver.cpp
+  driver_api.cpp
+  driver_kernel.cpp
+  driver_memory.cpp
+  kernel_cache.cpp
+  nvrtc.cpp
+  shared_library.cpp)
+target_link_libraries(framelane PRIVATE framelane_cuda_headers PkgConfig::xxhash ${CMAKE_DL_LIBS})
+
+list(JOIN FRAMELANE_NVRTC_FOLDERS ":" nvrtc_folders)
+set_source_files_properties(nvrtc.cpp TARGET_DIRECTORY framelane PROPERTIES
+  COMPILE_DEFINITIONS FRAMELANE_NVRTC_FOLDERS="${nvrtc_folders}")
+
+include(EmbedKernelHeaders)
+target_sources(framelane PRIVATE ${embedded_kernel_headers})

@@ -94,6 +94,7 @@ class Kernel {
  private:
   std::shared_ptr<CUmod_st> module_;
   CUfunc_st* function_ = nullptr;
+  bool can_start_early_;
 };
 
 }  // namespace framelane::cuda
