@@ -49,7 +49,7 @@ Engine::Engine(graph::Plan plan, Device device, int threads)
     next += own_bytes(buffers_[i]);
   }
   executor_ = gpu ? cuda::make_executor(std::move(plan), cuda::Gpu::get(device.index))
-                  : cpu::make_executor(std::move(plan), threads);
+                  : cpu::make_executor(plan, threads);
 }
 
 void Engine::run(const View& input, std::span<const View> outputs, Stream stream) {

@@ -10,6 +10,6 @@ namespace framelane::cpu {
 [[nodiscard]] graph::Plan plan(const graph::Graph& graph, bool fuse);
 
 /// Zero threads means one for each core.
-[[nodiscard]] std::unique_ptr<Executor> make_executor(graph::Plan plan, int threads);
+[[nodiscard]] std::unique_ptr<Executor> make_executor(const graph::Plan& plan, int threads);
 
 }  // namespace framelane::cpu

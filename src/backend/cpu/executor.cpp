@@ -1,0 +1,157 @@
+#include "backend/cpu/executor.hpp"
+
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <array>
+
+#include "backend/cpu/program.hpp"
+#include "backend/cpu/schedule.hpp"
+
+namespace framelane::cpu {
+namespace {
+
+/// With a few nodes to a stage, this keeps a node's index within a task's 16 bits.
+constexpr std::size_t most_stages = 512;
+/// Past this, rings are no nearer the processor than whole planes are, and every thread has its own.
+constexpr std::size_t most_ring_bytes = std::size_t{8} << 20;
+/// Less than this is done before another thread could wake.
+constexpr std::size_t least_strip_bytes = std::size_t{256} << 10;
+
+int rows_read(const graph::Stage& stage) {
+  if (const auto* stencil = stage.as<graph::Stencil>()) return 2 * stencil->footprint.radius_y + 1;
+  if (const auto* gather = stage.as<graph::Gather>()) return gather->down->count;
+  const auto* fold = stage.as<graph::Fold>();
+  return fold != nullptr && fold->axis == graph::Axis::down ? fold->before + 1 + fold->after : 1;
+}
+
+bool fits(const std::vector<graph::Plane>& planes, const graph::Pass& pass) {
+  std::size_t stages = 0;
+  std::size_t ring_bytes = 0;
+  for (const graph::Stage& stage : pass) {
+    if (stage.inputs.empty() || stage.as<graph::Store>() != nullptr) continue;
+    const graph::Plane& input = planes[stage.inputs.front()];
+    ++stages;
+    ring_bytes += stage.inputs.size() * row_bytes(input) * std::min(rows_read(stage), input.size.height);
+  }
+  return stages <= 1 || (pass.size() <= most_stages && ring_bytes <= most_ring_bytes);
+}
+
+/// One thread's share of a pass, with the rings that it works in.
+class Strip {
+ public:
+  Strip(const Program& program, int index, int count) {
+    Schedule planned = schedule(program, index, count);
+    tasks_ = std::move(planned.tasks);
+
+    std::vector<std::size_t> starts;
+    std::size_t lines = 0;
+    for (TrackId id = 0; id < program.tracks.size(); ++id) {
+      const Track& track = program.tracks[id];
+      // The spare line keeps rows a power of two long from all falling into the same sets of the cache.
+      const std::size_t margin = lines_for(track.margin);
+      const std::size_t stride = lines_for(track.row_bytes + most_overrun) + 2 * margin + 1;
+      rings_.push_back({nullptr, static_cast<std::ptrdiff_t>(stride * sizeof(Line)), planned.ring_rows[id]});
+      starts.push_back(lines + margin);
+      if (!track.buffer) lines += stride * planned.ring_rows[id];
+    }
+    memory_.resize(lines);
+    for (TrackId id = 0; id < rings_.size(); ++id) {
+      if (!program.tracks[id].buffer) rings_[id].data = reinterpret_cast<std::uint8_t*>(&memory_[starts[id]]);
+    }
+  }
+
+  void run(const Program& program, std::span<const PlaneView> buffers, bool first_frame) {
+    for (TrackId id = 0; id < rings_.size(); ++id) {
+      const Track& track = program.tracks[id];
+      if (!track.buffer) continue;
+      rings_[id] = {buffers[*track.buffer].data + track.offset, buffers[*track.buffer].stride, track.height};
+    }
+    for (const Task task : tasks_) {
+      const Node& node = program.nodes[task.node];
+      node.run({node, rings_, buffers, first_frame}, task.y);
+    }
+  }
+
+  [[nodiscard]] const Ring& ring(TrackId id) const { return rings_[id]; }
+
+ private:
+  struct alignas(64) Line {
+    std::array<std::uint8_t, 64> bytes;
+  };
+
+  /// A block of 32-bit results, or the words behind a block of half the width.
+  static constexpr std::size_t most_overrun = std::size_t{4} * block_pixels;
+
+  static std::size_t lines_for(std::size_t bytes) { return (bytes + sizeof(Line) - 1) / sizeof(Line); }
+
+  std::vector<Task> tasks_;
+  std::vector<Ring> rings_;
+  std::vector<Line> memory_;
+};
+
+int strip_count(const Program& program, int threads) {
+  std::size_t bytes = 0;
+  int rows = 1;
+  for (const Track& track : program.tracks) bytes += track.row_bytes * track.height;
+  for (const Node& node : program.nodes) rows = std::max(rows, program.height(node));
+  return static_cast<int>(std::clamp<std::size_t>(bytes / least_strip_bytes, 1, std::min(threads, rows)));
+}
+
+class PassRunner {
+ public:
+  PassRunner(Program program, int threads) : program_(std::move(program)) {
+    const int count = strip_count(program_, threads);
+    strips_.reserve(count);
+    for (int index = 0; index < count; ++index) strips_.emplace_back(program_, index, count);
+    outputs_.resize(count);
+  }
+
+  void run(std::span<const PlaneView> buffers, bool first_frame, tbb::task_arena& arena) {
+    const auto run_strip = [&](std::size_t index) { strips_[index].run(program_, buffers, first_frame); };
+    if (strips_.size() == 1) {
+      run_strip(0);
+    } else {
+      arena.execute([&] { tbb::parallel_for(std::size_t{0}, strips_.size(), run_strip, tbb::simple_partitioner()); });
+    }
+    for (const Node& node : program_.nodes) {
+      if (!node.finish) continue;
+      for (std::size_t i = 0; i < strips_.size(); ++i) outputs_[i] = strips_[i].ring(node.outputs.front());
+      node.finish(outputs_, buffers);
+    }
+  }
+
+ private:
+  Program program_;
+  std::vector<Strip> strips_;
+  /// Room for the argument of `Node::finish`.
+  std::vector<Ring> outputs_;
+};
+
+class RowExecutor final : public Executor {
+ public:
+  RowExecutor(const graph::Plan& plan, int threads) : arena_(std::min(threads, tbb::info::default_concurrency())) {
+    passes_.reserve(plan.passes.size());
+    for (const graph::Pass& pass : plan.passes) passes_.emplace_back(make_program(plan.planes, pass), threads);
+  }
+
+  void run(std::span<const PlaneView> buffers, bool first_frame, Stream /*stream*/) override {
+    for (PassRunner& pass : passes_) pass.run(buffers, first_frame, arena_);
+  }
+
+ private:
+  tbb::task_arena arena_;
+  std::vector<PassRunner> passes_;
+};
+
+}  // namespace
+
+graph::Plan plan(const graph::Graph& graph, bool fuse) { return graph::plan(graph, fits, fuse); }
+
+std::unique_ptr<Executor> make_executor(const graph::Plan& plan, int threads) {
+  return std::make_unique<RowExecutor>(plan, threads > 0 ? threads : tbb::info::default_concurrency());
+}
+
+}  // namespace framelane::cpu

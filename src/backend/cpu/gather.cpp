@@ -1,0 +1,99 @@
+// A gather is a node across and a node down, so each input row is weighed along its length only once.
+
+#include <algorithm>
+#include <cstring>
+
+#include "backend/cpu/program.hpp"
+
+namespace framelane::cpu {
+namespace {
+
+void lay_out_fetches(const graph::Taps& taps, int sample_bytes, ColumnTaps& columns) {
+  constexpr int group = ColumnTaps::block_outputs;
+  constexpr std::uint8_t zero = 0x80;
+  for (std::size_t x = 0; x < columns.width; ++x) {
+    columns.starts.push_back(taps.first[std::min(x, taps.first.size() - 1)] * sample_bytes);
+  }
+  const auto from_block = [&](std::size_t x) { return columns.starts[x] - columns.starts[x - x % group]; };
+  columns.dense = true;
+  for (std::size_t x = 0; x < columns.width; ++x) {
+    if (from_block(x) + 2 * sample_bytes > ColumnTaps::block_bytes) columns.dense = false;
+  }
+  for (std::size_t x = 0; x < columns.width; ++x) {
+    const int start = columns.dense ? from_block(x) : static_cast<int>(x % group * sizeof(std::int32_t));
+    for (int tap = 0; tap < 2; ++tap) {
+      const auto low = static_cast<std::uint8_t>(start + tap * sample_bytes);
+      columns.shuffles.push_back(low);
+      columns.shuffles.push_back(sample_bytes == 2 ? low + 1 : zero);
+    }
+  }
+}
+
+ColumnTaps column_taps(const graph::Taps& taps, graph::Depth depth, Weighing weighing) {
+  ColumnTaps columns;
+  columns.width = (taps.first.size() + block_pixels - 1) / block_pixels * block_pixels;
+  columns.pairs = (taps.count + 1) / 2;
+  lay_out_fetches(taps, graph::bytes_of(depth), columns);
+
+  const int to_a_run = weighing == Weighing::quick ? 2 : 1;
+  columns.weights.resize(columns.width * columns.pairs * 2 / to_a_run);
+  for (std::size_t x = 0; x < taps.first.size(); ++x) {
+    for (int tap = 0; tap < taps.count; ++tap) {
+      const auto weight = static_cast<std::uint32_t>(taps.weights[x * taps.count + tap]);
+      columns.weights[tap / to_a_run * columns.width + x] |= weight << tap % to_a_run * 16;
+    }
+  }
+  return columns;
+}
+
+/// Adds the node across, and returns its output.
+TrackId add_across(const graph::Taps& taps, Weighing weighing, const Wiring& wiring, Program& program) {
+  const int width = wiring.to.size.width;
+  const std::size_t result_bytes = weighing == Weighing::single  ? graph::bytes_of(wiring.to.depth)
+                                   : weighing == Weighing::quick ? sizeof(std::int16_t)
+                                                                 : sizeof(std::int32_t);
+  const TrackId results = program.add({width * result_bytes, wiring.from.size.height});
+  ColumnTaps columns = column_taps(taps, wiring.from.depth, weighing);
+  const AcrossRow function = row_functions().across(wiring.from.depth, weighing, columns.dense);
+  program.nodes.push_back({.inputs = wiring.inputs,
+                           .outputs = {results},
+                           .run = [function, width, columns = std::move(columns)](const Place& place, int y) {
+                             function(columns, place.in().row(y), place.out().row(y), width);
+                           }});
+  return results;
+}
+
+bool is_one_run(const std::vector<int>& columns) {
+  return std::adjacent_find(columns.begin(), columns.end(), [](int a, int b) { return b != a + 1; }) == columns.end();
+}
+
+}  // namespace
+
+void lower(const graph::Gather& gather, const Wiring& wiring, Program& program) {
+  const std::shared_ptr<const graph::Taps> down = gather.down;
+  Node node{.outputs = wiring.outputs};
+  node.window = [down](int y) { return Window{down->first[y], down->first[y] + down->count - 1}; };
+
+  if (gather.across->count == 1 && down->count == 1) {
+    // A lone tap has all the weight, so its sample comes through unchanged.
+    const bool cropped = is_one_run(gather.across->first);
+    const int skipped = cropped ? gather.across->first.front() * graph::bytes_of(wiring.from.depth) : 0;
+    node.inputs = {cropped ? wiring.inputs.front() : add_across(*gather.across, Weighing::single, wiring, program)};
+    node.reads_exactly = node.writes_exactly = true;
+    node.run = [down, skipped, bytes = row_bytes(wiring.to)](const Place& place, int y) {
+      std::memcpy(place.out().row(y), place.in().row(down->first[y]) + skipped, bytes);
+    };
+  } else {
+    const Weighing weighing = gather.fine ? Weighing::fine : Weighing::quick;
+    const DownRow function = row_functions().down(wiring.to.depth, weighing);
+    node.inputs = {add_across(*gather.across, weighing, wiring, program)};
+    node.writes_exactly = ends_exactly(wiring.to.size.width);
+    node.run = [down, function, width = wiring.to.size.width](const Place& place, int y) {
+      const int* weights = &down->weights[static_cast<std::size_t>(y) * down->count];
+      function(place.in(), down->first[y], weights, down->count, place.out().row(y), width);
+    };
+  }
+  program.nodes.push_back(std::move(node));
+}
+
+}  // namespace framelane::cpu

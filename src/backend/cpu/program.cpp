@@ -1,0 +1,164 @@
+#include "backend/cpu/program.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <map>
+#include <tuple>
+#include <utility>
+
+namespace framelane::cpu {
+namespace {
+
+Node copy_node(TrackId from, TrackId to, std::size_t bytes) {
+  return {.inputs = {from},
+          .outputs = {to},
+          .reads_exactly = true,
+          .writes_exactly = true,
+          .run = [bytes](const Place& place, int y) { std::memcpy(place.out().row(y), place.in().row(y), bytes); }};
+}
+
+Node channel_node(std::vector<TrackId> inputs, std::vector<TrackId> outputs, ChannelRow function, int width) {
+  const auto run = [function, width](const Place& place, int y) {
+    std::array<const std::uint8_t*, most_channels> in{};
+    std::array<std::uint8_t*, most_channels> out{};
+    for (std::size_t i = 0; i < place.node.inputs.size(); ++i) in[i] = place.in(i).row(y);
+    for (std::size_t i = 0; i < place.node.outputs.size(); ++i) out[i] = place.out(i).row(y);
+    function(in.data(), out.data(), width);
+  };
+  return {.inputs = std::move(inputs),
+          .outputs = std::move(outputs),
+          .reads_exactly = true,
+          .writes_exactly = true,
+          .run = run};
+}
+
+/// Turns stages into nodes. It lets them work in the plan's buffers where they can, and copies rows where they cannot.
+class Builder {
+ public:
+  explicit Builder(const std::vector<graph::Plane>& planes) : planes_(planes) {}
+
+  void add(const graph::Stage& stage) {
+    std::visit([&](const auto& work) { this->add(work, stage); }, stage.work);
+  }
+
+  Program finish() && {
+    for (const auto& [from, to] : stores_) store_plane(from, to);
+    shield_buffers();
+    for (const Node& node : program_.nodes) {
+      for (const TrackId input : node.inputs) {
+        program_.tracks[input].margin = std::max(program_.tracks[input].margin, node.margin);
+      }
+    }
+    return std::move(program_);
+  }
+
+ private:
+  TrackId add_ring(const graph::Plane& plane) { return program_.add({row_bytes(plane), plane.size.height}); }
+
+  static Track in_buffer(graph::BufferId buffer, const graph::Plane& plane, int channels, int first_sample = 0) {
+    return {.row_bytes = row_bytes(plane) * channels,
+            .height = plane.size.height,
+            .buffer = buffer,
+            .offset = static_cast<std::size_t>(first_sample) * graph::bytes_of(plane.depth)};
+  }
+
+  [[nodiscard]] std::vector<TrackId> inputs_of(const graph::Stage& stage) const {
+    std::vector<TrackId> inputs;
+    inputs.reserve(stage.inputs.size());
+    for (const graph::PlaneId plane : stage.inputs) inputs.push_back(track_of_.at(plane));
+    return inputs;
+  }
+
+  template <class Work>
+  void add(const Work& work, const graph::Stage& stage) {
+    Wiring wiring{inputs_of(stage), {}, {}, {}};
+    for (const graph::PlaneId plane : stage.outputs) {
+      wiring.outputs.push_back(track_of_[plane] = add_ring(planes_[plane]));
+    }
+    if (!stage.inputs.empty()) wiring.from = planes_[stage.inputs.front()];
+    if (!stage.outputs.empty()) wiring.to = planes_[stage.outputs.front()];
+    lower(work, wiring, program_);
+  }
+
+  /// The loads of one buffer's channels share a node, which splits off all of them at once.
+  void add(const graph::Load& load, const graph::Stage& stage) {
+    const graph::Plane& plane = planes_[stage.outputs.front()];
+    const int channel = load.offset % load.step;
+    const int first_sample = load.offset - channel;
+    std::vector<TrackId>& channels =
+        channels_[{load.buffer, load.step, first_sample, plane.size.width, plane.size.height, plane.depth}];
+    if (channels.empty()) {
+      const TrackId pixels = program_.add(in_buffer(load.buffer, plane, load.step, first_sample));
+      if (load.step == 1) {
+        channels = {pixels};
+      } else {
+        for (int i = 0; i < load.step; ++i) channels.push_back(add_ring(plane));
+        program_.nodes.push_back(
+            channel_node({pixels}, channels, row_functions().split(plane.depth, load.step), plane.size.width));
+      }
+    }
+    track_of_[stage.outputs.front()] = channels[channel];
+  }
+
+  void add(const graph::Store& store, const graph::Stage& stage) {
+    const graph::Plane& plane = planes_[stage.inputs.front()];
+    const auto channels = static_cast<int>(stage.inputs.size());
+    const Track pixels = in_buffer(store.buffer, plane, channels);
+    if (channels == 1) {
+      stores_.emplace_back(track_of_.at(stage.inputs.front()), pixels);
+    } else {
+      program_.nodes.push_back(channel_node(inputs_of(stage), {program_.add(pixels)},
+                                            row_functions().merge(plane.depth, channels), plane.size.width));
+    }
+  }
+
+  /// A plane is made in its buffer only if nothing else needs it: two strips may both make the rows between them.
+  void store_plane(TrackId from, const Track& to) {
+    const auto stores = [from](const auto& store) { return store.first == from; };
+    const auto reads = [from](const Node& node) { return std::count(node.inputs.begin(), node.inputs.end(), from); };
+    const auto makes = [from](const Node& node) { return node.writes_exactly && node.outputs == std::vector{from}; };
+    if (std::count_if(stores_.begin(), stores_.end(), stores) == 1 &&
+        std::none_of(program_.nodes.begin(), program_.nodes.end(), reads) &&
+        std::any_of(program_.nodes.begin(), program_.nodes.end(), makes)) {
+      program_.tracks[from] = to;
+    } else {
+      program_.nodes.push_back(copy_node(from, program_.add(to), to.row_bytes));
+    }
+  }
+
+  /// Gives a copy in a ring to each node that would stray outside a buffer's rows.
+  void shield_buffers() {
+    std::map<TrackId, TrackId> copies;
+    for (Node& node : std::exchange(program_.nodes, {})) {
+      for (TrackId& input : node.inputs) {
+        const Track track = program_.tracks[input];
+        if (node.reads_exactly || !track.buffer) continue;
+        if (!copies.contains(input)) {
+          copies[input] = program_.add({track.row_bytes, track.height});
+          program_.nodes.push_back(copy_node(input, copies[input], track.row_bytes));
+        }
+        input = copies[input];
+      }
+      program_.nodes.push_back(std::move(node));
+    }
+  }
+
+  const std::vector<graph::Plane>& planes_;
+  Program program_;
+  std::map<graph::PlaneId, TrackId> track_of_;
+  /// By buffer, step, first sample, width, height and depth.
+  std::map<std::tuple<graph::BufferId, int, int, int, int, graph::Depth>, std::vector<TrackId>> channels_;
+  /// The stores of single planes, which wait until every reader is known.
+  std::vector<std::pair<TrackId, Track>> stores_;
+};
+
+}  // namespace
+
+Program make_program(const std::vector<graph::Plane>& planes, const graph::Pass& pass) {
+  Builder builder(planes);
+  for (const graph::Stage& stage : pass) builder.add(stage);
+  return std::move(builder).finish();
+}
+
+}  // namespace framelane::cpu

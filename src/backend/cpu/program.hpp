@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "backend/cpu/rows.hpp"
+#include "framelane/frame.hpp"
+#include "graph/plan.hpp"
+
+/// A pass as nodes that each make one row at a time.
+namespace framelane::cpu {
+
+using TrackId = std::size_t;
+
+/// The rows that one node hands to others: a plane, or something that lies between the nodes of one stage.
+struct Track {
+  std::size_t row_bytes = 0;
+  int height = 0;
+  /// The bytes on either side of a row that its readers fill with their border.
+  std::size_t margin = 0;
+  /// Set if the rows lie in one of the plan's buffers, `offset` bytes in. Otherwise each strip has a ring for them.
+  std::optional<graph::BufferId> buffer{};
+  std::size_t offset = 0;
+};
+
+/// Rows `first` to `last`, both included.
+struct Window {
+  int first = 0;
+  int last = 0;
+};
+
+struct Node;
+
+/// What a node works on in one strip of one frame.
+struct Place {
+  const Node& node;
+  std::span<const Ring> rings;
+  std::span<const PlaneView> buffers;
+  bool first_frame;
+
+  [[nodiscard]] const Ring& in(std::size_t index = 0) const;
+  [[nodiscard]] const Ring& out(std::size_t index = 0) const;
+};
+
+struct Node {
+  std::vector<TrackId> inputs{};
+  std::vector<TrackId> outputs{};
+  /// The bytes that it writes on either side of an input's row.
+  std::size_t margin = 0;
+  /// Whether it touches no byte outside a row, and so may be given a caller's memory.
+  bool reads_exactly = false;
+  bool writes_exactly = false;
+  /// The input rows behind an output row. Neither end ever moves up.
+  std::function<Window(int y)> window = [](int y) { return Window{y, y}; };
+  std::function<void(const Place&, int y)> run{};
+  /// If set, it is called once all strips are done, with the first output of each.
+  std::function<void(std::span<const Ring> outputs, std::span<const PlaneView> buffers)> finish{};
+};
+
+inline const Ring& Place::in(std::size_t index) const { return rings[node.inputs[index]]; }
+inline const Ring& Place::out(std::size_t index) const { return rings[node.outputs[index]]; }
+
+struct Program {
+  std::vector<Track> tracks;
+  /// Each comes after the nodes that it reads.
+  std::vector<Node> nodes;
+
+  TrackId add(const Track& track) {
+    tracks.push_back(track);
+    return tracks.size() - 1;
+  }
+
+  [[nodiscard]] int height(const Node& node) const { return tracks[node.outputs.front()].height; }
+};
+
+/// One stage, with the tracks of its planes.
+struct Wiring {
+  std::vector<TrackId> inputs;
+  std::vector<TrackId> outputs;
+  /// The first input and the first output, where there are any.
+  graph::Plane from;
+  graph::Plane to;
+};
+
+constexpr std::size_t row_bytes(const graph::Plane& plane) {
+  return static_cast<std::size_t>(plane.size.width) * graph::bytes_of(plane.depth);
+}
+
+/// Each adds the nodes of one stage.
+void lower(const graph::Fill& fill, const Wiring& wiring, Program& program);
+void lower(const graph::Stencil& stencil, const Wiring& wiring, Program& program);
+void lower(const graph::Fold& fold, const Wiring& wiring, Program& program);
+void lower(const graph::Gather& gather, const Wiring& wiring, Program& program);
+void lower(const graph::Reduce& reduce, const Wiring& wiring, Program& program);
+
+[[nodiscard]] Program make_program(const std::vector<graph::Plane>& planes, const graph::Pass& pass);
+
+}  // namespace framelane::cpu

@@ -1,0 +1,51 @@
+#include "backend/cpu/rows.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "backend/cpu/targets.hpp"
+
+// Highway includes this file again for each target.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/rows.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace framelane::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using graph::Depth;
+
+// Each of these builds on those before it.
+// clang-format off
+#include "backend/cpu/rows/vectors.hpp"
+#include "kernels/contract.hpp"
+#include "kernels/lanes.hpp"
+#include "kernels/operators.hpp"
+#include "backend/cpu/rows/channels.hpp"
+#include "backend/cpu/rows/fold.hpp"
+#include "backend/cpu/rows/gather.hpp"
+#include "backend/cpu/rows/stencil.hpp"
+// clang-format on
+
+RowFunctions functions() { return {find_stencil, find_split, find_merge, find_fold, find_across, find_down}; }
+
+}  // namespace
+}  // namespace framelane::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace framelane::cpu {
+
+HWY_EXPORT(functions);
+
+RowFunctions row_functions() { return HWY_DYNAMIC_DISPATCH(functions)(); }
+
+}  // namespace framelane::cpu
+#endif

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "graph/graph.hpp"
+
+/// The inner loops, compiled once for each instruction set. Each makes one row, from rows at any address.
+namespace framelane::cpu {
+
+using InRows = const std::uint8_t* const*;
+using OutRows = std::uint8_t* const*;
+
+/// The most pixels that a row function takes at once. It may run on to the end of such a block.
+constexpr int block_pixels = 64;
+
+/// Whether row functions move their last block back so that it ends with the row.
+constexpr bool ends_exactly(int width) { return width >= block_pixels && width % 2 == 0; }
+
+/// `in` has, for each input, the rows of the footprint from the top down.
+using StencilRow = void (*)(const void* params, InRows in, OutRows out, int width);
+
+constexpr int most_stencil_rows = 8;
+
+struct StencilVariant {
+  std::string_view name;
+  graph::Depth from = graph::Depth::byte;
+  graph::Depth to = graph::Depth::byte;
+  /// The parities of the row's first pixel.
+  int x = 0;
+  int y = 0;
+};
+
+/// Moves samples between one interleaved row and a row for each channel. It never leaves a row, whatever the width.
+using ChannelRow = void (*)(InRows in, OutRows out, int width);
+
+constexpr int most_channels = 4;
+
+/// The extreme of several rows.
+using FoldRow = void (*)(InRows in, std::uint8_t* out, int width);
+
+constexpr int most_fold_rows = 7;
+
+/// A gather along a row, laid out so that one vector fetches two neighbouring taps for each of its outputs.
+struct ColumnTaps {
+  static constexpr int block_bytes = 16;
+  static constexpr int block_outputs = 4;
+
+  /// The number of outputs, rounded up to whole blocks of pixels.
+  std::size_t width = 0;
+  int pairs = 0;
+  /// Whether the first pairs of every four outputs lie within 16 bytes, so that one load fetches them.
+  bool dense = false;
+  /// Where each output's taps start, in bytes.
+  std::vector<std::int32_t> starts;
+  /// Four for each output: the bytes of its block that make its pair as two words. 0x80 gives zero.
+  std::vector<std::uint8_t> shuffles;
+  /// Runs of `width`. A quick pair has one run of two 16-bit weights, and a fine pair a run for each tap.
+  std::vector<std::uint32_t> weights;
+};
+
+/// `single` takes one tap as it is. `quick` leaves 16 bits a pixel for the pass down, and `fine` 32.
+enum class Weighing : std::uint8_t { single, quick, fine };
+
+/// Reads up to 16 bytes past the last tap.
+using AcrossRow = void (*)(const ColumnTaps& taps, const std::uint8_t* in, std::uint8_t* out, int width);
+
+/// Rows in rotation: row y takes the place of row y - count. A caller's plane is a ring that never wraps.
+struct Ring {
+  std::uint8_t* data = nullptr;
+  std::ptrdiff_t stride = 0;
+  int count = 1;
+
+  [[nodiscard]] std::uint8_t* row(int y) const { return data + y % count * stride; }
+};
+
+/// Weighs `count` rows of a pass across, from row `first` on.
+using DownRow = void (*)(const Ring& in, int first, const int* weights, int count, std::uint8_t* out, int width);
+
+/// Finds the row functions of one instruction set.
+struct RowFunctions {
+  StencilRow (*stencil)(const StencilVariant& variant);
+  ChannelRow (*split)(graph::Depth depth, int channels);
+  ChannelRow (*merge)(graph::Depth depth, int channels);
+  FoldRow (*fold)(graph::Depth depth, graph::Extreme extreme, int rows);
+  AcrossRow (*across)(graph::Depth depth, Weighing weighing, bool dense);
+  DownRow (*down)(graph::Depth depth, Weighing weighing);
+};
+
+/// Those of the best instruction set that this processor has.
+[[nodiscard]] RowFunctions row_functions();
+
+}  // namespace framelane::cpu

@@ -1,0 +1,182 @@
+// The two passes of a gather, as kernels/resampling.hpp defines them. Each 32-bit lane makes one output.
+
+using Quick = kernels::QuickResampling;
+using Fine = kernels::FineResampling;
+using Unsigned = Vector<std::uint32_t>;
+
+constexpr int outputs_at_once = lanes_of<std::int32_t>;
+
+/// Adds up products of 16-bit values that come two to a lane.
+class QuickSum {
+ public:
+  explicit QuickSum(int start) : sum_(hn::Set(as_ints, start)), spare_(hn::Zero(as_ints)) {}
+
+  void add(Unsigned pairs, Unsigned weights) {
+    const hn::ScalableTag<std::int16_t> tag;
+    sum_ = hn::ReorderWidenMulAccumulate(as_ints, hn::BitCast(tag, pairs), hn::BitCast(tag, weights), sum_, spare_);
+  }
+
+  template <int Shift>
+  [[nodiscard]] Ints result() const {
+    return hn::ShiftRight<Shift>(hn::RearrangeToOddPlusEven(sum_, spare_));
+  }
+
+ private:
+  Ints sum_;
+  Ints spare_;
+};
+
+/// Adds up products of 32-bit values in 64 bits.
+class FineSum {
+ public:
+  explicit FineSum(std::uint64_t start) : even_(hn::Set(as_longs, start)), odd_(even_) {}
+
+  void add(Unsigned values, Unsigned weights) {
+    even_ = hn::Add(even_, hn::MulEven(values, weights));
+    odd_ = hn::Add(odd_, hn::MulEven(odd_lanes(values), odd_lanes(weights)));
+  }
+
+  template <int Shift>
+  [[nodiscard]] Ints result() const {
+    return hn::BitCast(as_ints, hn::Or(hn::ShiftRight<Shift>(even_), hn::ShiftLeft<32>(hn::ShiftRight<Shift>(odd_))));
+  }
+
+ private:
+  static constexpr hn::ScalableTag<std::uint64_t> as_longs{};
+
+  static Unsigned odd_lanes(Unsigned values) {
+    return hn::BitCast(as_unsigned, hn::ShiftRight<32>(hn::BitCast(as_longs, values)));
+  }
+
+  Vector<std::uint64_t> even_;
+  Vector<std::uint64_t> odd_;
+};
+
+template <class T>
+void store_as(Ints values, T* to) {
+  const hn::Rebind<T, hn::ScalableTag<std::int32_t>> tag;
+  hn::StoreU(hn::DemoteTo(tag, values), tag, to);
+}
+
+/// Fills each 16-byte block of a vector from the start of the first of its outputs.
+template <class Tag>
+hn::Vec<Tag> load_blocks(Tag tag, const Byte* row, const std::int32_t* starts) {
+  constexpr std::size_t blocks = hn::MaxLanes(Tag()) / ColumnTaps::block_bytes;
+  if constexpr (blocks == 1) {
+    return hn::LoadU(tag, row + *starts);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, load_blocks(half, row, starts + blocks / 2 * ColumnTaps::block_outputs),
+                       load_blocks(half, row, starts));
+  }
+}
+
+/// For each output, the two samples at its start as the two words of a lane.
+template <bool Dense>
+Unsigned load_pairs(const Byte* row, const std::int32_t* starts, const Byte* shuffles) {
+  Vector<Byte> bytes;
+  if constexpr (Dense) {
+    bytes = load_blocks(as_bytes, row, starts);
+  } else {
+    bytes = hn::BitCast(as_bytes, hn::GatherOffset(as_ints, samples<std::int32_t>(row), hn::LoadU(as_ints, starts)));
+  }
+  return hn::BitCast(as_unsigned, hn::TableLookupBytesOr0(bytes, hn::LoadU(as_bytes, shuffles)));
+}
+
+template <class T, Weighing How, bool Dense>
+HWY_FLATTEN void across_row(const ColumnTaps& taps, const Byte* in, Byte* out, int width) {
+  const std::int32_t* starts = taps.starts.data();
+  const Byte* shuffles = taps.shuffles.data();
+  const std::uint32_t* weights = taps.weights.data();
+  const std::size_t run = taps.width;
+  const std::size_t pairs = taps.pairs;
+  for_blocks<outputs_at_once>(width, false, [&](std::ptrdiff_t x) HWY_ATTR {
+    const auto pair = [&](std::size_t i)
+                          HWY_ATTR { return load_pairs<Dense>(in + 2 * i * sizeof(T), starts + x, shuffles + 4 * x); };
+    const auto weight = [&](std::size_t i) HWY_ATTR { return hn::LoadU(as_unsigned, weights + i * run + x); };
+    const auto low_word = hn::Set(as_unsigned, 0xffff);
+    if constexpr (How == Weighing::single) {
+      store_as(hn::BitCast(as_ints, hn::And(pair(0), low_word)), samples<T>(out) + x);
+    } else if constexpr (How == Weighing::quick) {
+      QuickSum sum(0);
+      sum.add(pair(0), weight(0));
+      for (std::size_t i = 1; i < pairs; ++i) sum.add(pair(i), weight(i));
+      store_as(sum.result<Quick::row_shift>(), samples<std::int16_t>(out) + x);
+    } else {
+      FineSum sum(0);
+      for (std::size_t i = 0; i < pairs; ++i) {
+        const Unsigned both = pair(i);
+        sum.add(hn::And(both, low_word), weight(2 * i));
+        sum.add(hn::ShiftRight<16>(both), weight(2 * i + 1));
+      }
+      hn::StoreU(sum.result<Fine::row_shift>(), as_ints, samples<std::int32_t>(out) + x);
+    }
+  });
+}
+
+HWY_FLATTEN inline void quick_down_row(const Ring& in, int first, const int* weights, int count, Byte* out, int width) {
+  struct RowPair {
+    const Word* upper;
+    const Word* lower;
+    std::uint32_t weights;
+  };
+  RowPair pairs[kernels::most_quick_taps / 2];
+  int pair_count = 0;
+  for (int i = 0; i < count; i += 2) {
+    const int next = std::min(i + 1, count - 1);
+    pairs[pair_count++] = {samples<Word>(in.row(first + i)), samples<Word>(in.row(first + next)),
+                           static_cast<std::uint32_t>(weights[i] | (next > i ? weights[next] << 16 : 0))};
+  }
+  const auto weighed = [&](std::ptrdiff_t x) HWY_ATTR {
+    QuickSum even(Quick::rounding);
+    QuickSum odd(Quick::rounding);
+    for (int i = 0; i < pair_count; ++i) {
+      const Words upper = hn::LoadU(as_words, pairs[i].upper + x);
+      const Words lower = hn::LoadU(as_words, pairs[i].lower + x);
+      const Words raised = hn::BitCast(as_words, hn::ShiftLeft<16>(hn::BitCast(as_unsigned, lower)));
+      const Words dropped = hn::BitCast(as_words, hn::ShiftRight<16>(hn::BitCast(as_unsigned, upper)));
+      const Unsigned weight = hn::Set(as_unsigned, pairs[i].weights);
+      even.add(hn::BitCast(as_unsigned, hn::OddEven(raised, upper)), weight);
+      odd.add(hn::BitCast(as_unsigned, hn::OddEven(lower, dropped)), weight);
+    }
+    return narrowed({even.result<Quick::final_shift>(), odd.result<Quick::final_shift>()}).words;
+  };
+  for_blocks<lanes_of<Word>>(width, ends_exactly(width), [&](std::ptrdiff_t x) HWY_ATTR {
+    const hn::Rebind<Byte, hn::ScalableTag<Word>> tag;
+    hn::StoreU(hn::DemoteTo(tag, hn::BitCast(hn::ScalableTag<std::int16_t>(), weighed(x))), tag, out + x);
+  });
+}
+
+template <class T>
+HWY_FLATTEN void fine_down_row(const Ring& in, int first, const int* weights, int count, Byte* out, int width) {
+  const Ring ring = in;
+  const Byte* top = ring.row(first);
+  const Byte* last = ring.row(ring.count - 1);
+  for_blocks<outputs_at_once>(width, ends_exactly(width), [&](std::ptrdiff_t x) HWY_ATTR {
+    FineSum sum(Fine::rounding);
+    const Byte* row = top;
+    for (int i = 0; i < count; ++i) {
+      sum.add(hn::LoadU(as_unsigned, samples<std::uint32_t>(row) + x), hn::Set(as_unsigned, weights[i]));
+      row = row == last ? ring.data : row + ring.stride;
+    }
+    store_as(sum.result<Fine::final_shift>(), samples<T>(out) + x);
+  });
+}
+
+template <class T, Weighing How>
+AcrossRow across_of(bool dense) {
+  return dense ? across_row<T, How, true> : across_row<T, How, false>;
+}
+
+inline AcrossRow find_across(Depth depth, Weighing weighing, bool dense) {
+  if (weighing == Weighing::quick) return across_of<Byte, Weighing::quick>(dense);
+  if (weighing == Weighing::single) {
+    return depth == Depth::byte ? across_of<Byte, Weighing::single>(dense) : across_of<Word, Weighing::single>(dense);
+  }
+  return depth == Depth::byte ? across_of<Byte, Weighing::fine>(dense) : across_of<Word, Weighing::fine>(dense);
+}
+
+inline DownRow find_down(Depth depth, Weighing weighing) {
+  if (weighing == Weighing::quick) return quick_down_row;
+  return depth == Depth::byte ? fine_down_row<Byte> : fine_down_row<Word>;
+}

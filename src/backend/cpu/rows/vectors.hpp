@@ -1,0 +1,99 @@
+// The lanes that kernels/lanes.hpp asks for, and the loop that every row function runs.
+//
+// Like those in kernels/, the headers in this folder include nothing and open no namespace: rows.cpp compiles them
+// once for each target.
+
+using Byte = std::uint8_t;
+using Word = std::uint16_t;
+
+constexpr hn::ScalableTag<Byte> as_bytes;
+constexpr hn::ScalableTag<Word> as_words;
+constexpr hn::ScalableTag<std::int32_t> as_ints;
+constexpr hn::ScalableTag<std::uint32_t> as_unsigned;
+
+template <class T>
+using Vector = hn::Vec<hn::ScalableTag<T>>;
+using Words = Vector<Word>;
+using Ints = Vector<std::int32_t>;
+
+template <class T>
+constexpr int lanes_of = static_cast<int>(hn::MaxLanes(hn::ScalableTag<T>()));
+static_assert(lanes_of<Byte> <= block_pixels);
+
+template <class T>
+const T* samples(const Byte* row) {
+  return reinterpret_cast<const T*>(row);
+}
+
+template <class T>
+T* samples(Byte* row) {
+  return reinterpret_cast<T*>(row);
+}
+
+/// Copies row pointers to where no store of pixels can alias them, so that they stay in registers.
+template <int Count, class Pointer>
+std::array<Pointer, Count> held(const Pointer* rows) {
+  std::array<Pointer, Count> result{};
+  for (int i = 0; i < Count; ++i) result[i] = rows[i];
+  return result;
+}
+
+/// Calls `body` with the first column of each block of a row.
+template <int Pixels, class Body>
+void for_blocks(int width, bool exactly, Body body) {
+  const std::ptrdiff_t last = exactly ? width - Pixels : width;
+  for (std::ptrdiff_t x = 0; x < width; x += Pixels) body(x < last ? x : last);
+}
+
+struct Narrow {
+  Words words;
+
+  static Narrow all(int value) { return {hn::Set(as_words, static_cast<Word>(value))}; }
+};
+
+inline Narrow operator+(Narrow a, Narrow b) { return {hn::Add(a.words, b.words)}; }
+inline Narrow operator-(Narrow a, Narrow b) { return {hn::Sub(a.words, b.words)}; }
+inline Narrow operator*(Narrow a, int factor) { return {hn::Mul(a.words, Narrow::all(factor).words)}; }
+inline Narrow lower(Narrow a, Narrow b) { return {hn::Min(a.words, b.words)}; }
+inline Narrow higher(Narrow a, Narrow b) { return {hn::Max(a.words, b.words)}; }
+
+template <int Bits>
+Narrow shifted(Narrow a) {
+  return {hn::ShiftRight<Bits>(a.words)};
+}
+
+/// The even and the odd lanes apart, so that widening and narrowing move nothing between lanes.
+struct Wide {
+  Ints even;
+  Ints odd;
+
+  static Wide all(int value) { return {hn::Set(as_ints, value), hn::Set(as_ints, value)}; }
+};
+
+inline Wide operator+(Wide a, Wide b) { return {hn::Add(a.even, b.even), hn::Add(a.odd, b.odd)}; }
+inline Wide operator-(Wide a, Wide b) { return {hn::Sub(a.even, b.even), hn::Sub(a.odd, b.odd)}; }
+inline Wide lower(Wide a, Wide b) { return {hn::Min(a.even, b.even), hn::Min(a.odd, b.odd)}; }
+inline Wide higher(Wide a, Wide b) { return {hn::Max(a.even, b.even), hn::Max(a.odd, b.odd)}; }
+
+inline Wide operator*(Wide a, int factor) {
+  return {hn::Mul(a.even, hn::Set(as_ints, factor)), hn::Mul(a.odd, hn::Set(as_ints, factor))};
+}
+
+inline Wide operator>>(Wide a, int bits) { return {hn::ShiftRightSame(a.even, bits), hn::ShiftRightSame(a.odd, bits)}; }
+
+template <int Bits>
+Wide shifted(Wide a) {
+  return {hn::ShiftRight<Bits>(a.even), hn::ShiftRight<Bits>(a.odd)};
+}
+
+inline Wide entries(const int* table, Wide index) {
+  return {hn::GatherIndex(as_ints, table, index.even), hn::GatherIndex(as_ints, table, index.odd)};
+}
+
+inline Wide widened(Narrow a) {
+  const auto pairs = hn::BitCast(as_unsigned, a.words);
+  return {hn::BitCast(as_ints, hn::And(pairs, hn::Set(as_unsigned, 0xffff))),
+          hn::BitCast(as_ints, hn::ShiftRight<16>(pairs))};
+}
+
+inline Narrow narrowed(Wide a) { return {hn::BitCast(as_words, hn::Or(a.even, hn::ShiftLeft<16>(a.odd)))}; }
