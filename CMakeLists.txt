@@ -20,6 +20,7 @@ endif()
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off)
 if(FRAMELANE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
