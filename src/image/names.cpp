@@ -38,7 +38,7 @@ bool abbreviates(std::string_view start, std::string_view whole) {
 
 }  // namespace
 
-std::string_view nearest_name(std::string_view text, std::span<const std::string_view> names) {
+std::string suggestion(std::string_view text, std::span<const std::string_view> names) {
   text = text.substr(0, longest_quote);
   std::string_view nearest;
   std::size_t least = std::string_view::npos;
@@ -50,16 +50,14 @@ std::string_view nearest_name(std::string_view text, std::span<const std::string
       least = distance;
     }
   }
-  return nearest;
+  return nearest.empty() ? "" : fmt::format(" (did you mean '{}'?)", nearest);
 }
 
 std::string unknown_name(std::string_view kind, std::string_view text, std::span<const std::string_view> names,
                          std::span<const std::string_view> synonyms) {
   std::vector<std::string_view> all(names.begin(), names.end());
   all.insert(all.end(), synonyms.begin(), synonyms.end());
-  const std::string_view nearest = nearest_name(text, all);
-  const std::string hint = nearest.empty() ? "" : fmt::format(" (did you mean '{}'?)", nearest);
-  return fmt::format("unknown {} {}{}; use {}", kind, quote(text), hint, alternatives(names));
+  return fmt::format("unknown {} {}{}; use {}", kind, quote(text), suggestion(text, all), alternatives(names));
 }
 
 std::string alternatives(std::span<const std::string_view> names) {

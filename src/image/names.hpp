@@ -7,8 +7,8 @@
 /// The wording that every message about a user's text shares.
 namespace framelane {
 
-/// The name that `text` is most likely a slip for, or an empty string if none is close.
-[[nodiscard]] std::string_view nearest_name(std::string_view text, std::span<const std::string_view> names);
+/// " (did you mean 'NAME'?)" with the name that `text` is most likely a slip for, or nothing if none is close.
+[[nodiscard]] std::string suggestion(std::string_view text, std::span<const std::string_view> names);
 
 /// For example "unknown shape 'disc'; use rect, cross or ellipse", with the nearest name where one is close.
 /// That may be one of `synonyms`, which are not listed.

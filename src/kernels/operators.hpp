@@ -11,5 +11,5 @@ template <class... Operators>
 struct OperatorList {};
 
 using Stencils = OperatorList<Mix, Scale, Combine, Lookup, Threshold, Distance, Minimum, Maximum, Bilinear, Malvar,
-                              Double, DoubleWidth, Halve, HalveWidth, Sobel>;
+                              Mosaic, Double, DoubleWidth, Halve, HalveWidth, Sobel>;
 using Reductions = OperatorList<Otsu>;

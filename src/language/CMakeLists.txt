@@ -1,0 +1,1 @@
+target_sources(framelane PRIVATE parser.cpp program.cpp source.cpp)

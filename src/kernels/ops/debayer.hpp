@@ -56,3 +56,16 @@ struct Malvar {
                          saturate<Site>(shift_round<4>(above), params.peak));
   }
 };
+
+/// What an RGGB sensor keeps of a picture.
+struct Mosaic {
+  static constexpr const char* name = "Mosaic";
+  static constexpr Footprint footprint{.inputs = 3, .period = 2};
+
+  struct Params {};
+
+  template <class Site, class Taps>
+  static auto at(const Params& /*params*/, Taps red, Taps green, Taps blue) {
+    return Site::x != Site::y ? green() : Site::x == 0 ? red() : blue();
+  }
+};

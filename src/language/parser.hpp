@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "language/source.hpp"
+#include "ops/descriptor.hpp"
+
+namespace framelane::language {
+
+inline constexpr std::size_t max_steps = 256;
+
+/// The input is value 0, and the result of step i is value i + 1.
+using ValueId = std::size_t;
+
+struct Step {
+  const ops::Descriptor* descriptor = nullptr;
+  ValueId input = 0;
+  ops::Arguments arguments{};
+  /// As it was typed, but for blanks and comments.
+  std::string text{};
+  Span span{};
+  /// Where the value of each parameter that was given stands.
+  std::map<std::string_view, Span> value_spans{};
+
+  /// Where the caret for an error of this step goes.
+  [[nodiscard]] Span blame(const UsageError& error) const;
+};
+
+struct Script {
+  std::vector<Step> steps;
+  std::map<std::string, ValueId> names{{"in", 0}};
+  /// What the last chain ends with.
+  ValueId last = 0;
+
+  /// Takes a name without its `@`. Throws a UsageError that offers the nearest.
+  [[nodiscard]] ValueId value_named(const std::string& name) const;
+};
+
+/// Throws a UsageError with a caret under the mistake.
+[[nodiscard]] Script parse(std::string_view text);
+
+}  // namespace framelane::language

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "ops/builder.hpp"
+
+/// Sums of planes with real weights, in the fixed point of the operators.
+namespace framelane::ops {
+
+/// Stands for `weight * (pixel - zero)`.
+struct Term {
+  PlaneId plane = 0;
+  double weight = 0;
+  int zero = 0;
+};
+
+/// `offset` plus one or three terms, rounded and clamped to `bits`. Terms of no weight cost nothing.
+PlaneId weighted_sum(Builder& builder, std::span<const Term> terms, double offset, int bits);
+
+/// The same for three bytes that start at zero and whose sum is known to be a byte. It is within a level of exact,
+/// and twice as fast.
+PlaneId quick_weighted_sum(Builder& builder, std::span<const Term> terms, int offset);
+
+/// Maps the whole range of one depth to that of another.
+PlaneId with_bits(Builder& builder, PlaneId plane, int from, int to);
+
+}  // namespace framelane::ops

@@ -1,0 +1,50 @@
+#include "ops/descriptor.hpp"
+
+#include <algorithm>
+
+#include "framelane/steps.hpp"
+#include "image/names.hpp"
+
+namespace framelane {
+namespace ops {
+
+std::span<const Descriptor> descriptors() {
+  static const std::vector<Descriptor> all = [] {
+    std::vector<Descriptor> list;
+    for (const auto family : {format_steps, geometry_steps, tone_steps, morphology_steps, detection_steps}) {
+      std::ranges::move(family(), std::back_inserter(list));
+    }
+    return list;
+  }();
+  return all;
+}
+
+const Descriptor& descriptor(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Descriptor& known : descriptors()) {
+    if (known.name == name) return known;
+    names.push_back(known.name);
+  }
+  throw UsageError(unknown_name("step", name, names));
+}
+
+}  // namespace ops
+
+StepInfo step(std::string_view name) {
+  const ops::Descriptor& descriptor = ops::descriptor(name);
+  StepInfo info{std::string(descriptor.name), std::string(descriptor.summary), std::string(descriptor.example), {}};
+  for (const ops::Parameter& parameter : descriptor.parameters) {
+    info.parameters.push_back({std::string(parameter.name), std::string(parameter.summary), legal_values(parameter),
+                               std::string(parameter.preset.empty() ? parameter.otherwise : parameter.preset),
+                               parameter.positional});
+  }
+  return info;
+}
+
+std::vector<StepInfo> steps() {
+  std::vector<StepInfo> all;
+  for (const ops::Descriptor& descriptor : ops::descriptors()) all.push_back(step(descriptor.name));
+  return all;
+}
+
+}  // namespace framelane

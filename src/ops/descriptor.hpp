@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "ops/parameter.hpp"
+#include "ops/picture.hpp"
+
+namespace framelane::ops {
+
+/// What a step is given when it is lowered.
+struct Call {
+  Builder& builder;
+  const Picture& input;
+  const Arguments& arguments;
+  /// The pipeline's values so far, which a Reference points into.
+  std::span<const Picture> values;
+};
+
+/// All there is to know about a step. The parser, the lowering and the list of steps read nothing else.
+struct Descriptor {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view example;
+  std::vector<Parameter> parameters{};
+  /// Throws a UsageError for arguments that are each legal, but not together.
+  void (*check)(const Arguments&) = nullptr;
+  /// Throws a UsageError for an input that the step cannot take.
+  Picture (*lower)(const Call&) = nullptr;
+};
+
+/// The families of steps, one for each file in `steps/`.
+std::vector<Descriptor> format_steps();
+std::vector<Descriptor> geometry_steps();
+std::vector<Descriptor> tone_steps();
+std::vector<Descriptor> morphology_steps();
+std::vector<Descriptor> detection_steps();
+
+[[nodiscard]] std::span<const Descriptor> descriptors();
+/// Throws a UsageError that offers the nearest name.
+[[nodiscard]] const Descriptor& descriptor(std::string_view name);
+
+}  // namespace framelane::ops

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "image/layout.hpp"
+#include "ops/builder.hpp"
+
+namespace framelane::ops {
+
+constexpr int peak_of(int bits) { return (1 << bits) - 1; }
+constexpr Depth depth_of(int bits) { return bits > 8 ? Depth::word : Depth::byte; }
+
+/// Whether chroma has half the width, and half the height, rounded up.
+struct Subsampling {
+  bool across = false;
+  bool down = false;
+
+  bool operator==(const Subsampling&) const = default;
+};
+
+/// What a picture's samples mean, wherever they may lie in memory.
+struct Encoding {
+  Model model = Model::gray;
+  int bits = 8;
+  bool has_alpha = false;
+  /// These two are YUV's alone, and leave nothing unspecified there.
+  Subsampling subsampling{};
+  Colour colour{};
+  /// The column and row of red in a mosaic's top-left 2×2 cells.
+  int red_x = 0;
+  int red_y = 0;
+
+  [[nodiscard]] static Encoding of(const FrameType& type);
+
+  bool operator==(const Encoding&) const = default;
+};
+
+struct Origin;
+
+/// A value of the language: the planes that a step hands to the next.
+struct Picture {
+  Encoding encoding;
+  Size size;
+  /// Grey, a mosaic, R G B or Y U V.
+  Planes planes;
+  std::optional<PlaneId> alpha{};
+  /// The format that it had last, which it keeps where that can hold it.
+  Format preferred = Format::gray;
+  /// Set by a conversion or an enlargement, for the very next step to see.
+  std::shared_ptr<const Origin> origin{};
+
+  [[nodiscard]] int peak() const { return peak_of(encoding.bits); }
+  [[nodiscard]] Depth depth() const { return depth_of(encoding.bits); }
+  /// The frame that holds it. Deep RGB has only 16-bit formats, so its bits may be fewer than the format's.
+  [[nodiscard]] FrameType type() const;
+};
+
+/// Its format, size, colour and counts, for people to read.
+[[nodiscard]] std::string describe(const Picture& picture);
+
+}  // namespace framelane::ops

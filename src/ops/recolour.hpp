@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ops/picture.hpp"
+
+namespace framelane::ops {
+
+/// Whether the change needs all of a pixel's channels at once, and so chroma at full resolution.
+[[nodiscard]] bool mixes_channels(const Encoding& from, const Encoding& to);
+
+/// A picture other than a mosaic in the model, bits, alpha, matrix and range of `target`. Its chroma stays as it is
+/// sampled, unless channels are mixed.
+[[nodiscard]] Picture recoloured(Builder& builder, Picture picture, const Encoding& target);
+
+}  // namespace framelane::ops

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ops/picture.hpp"
+
+/// Between pictures and the caller's memory.
+namespace framelane::ops {
+
+[[nodiscard]] Picture load_input(Builder& builder, const FrameType& type);
+
+/// Stores a picture that has the bits of its format as output number `frame`.
+void store_output(Builder& builder, const Picture& picture, int frame);
+
+}  // namespace framelane::ops
