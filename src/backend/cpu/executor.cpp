@@ -13,8 +13,6 @@
 namespace framelane::cpu {
 namespace {
 
-/// With a few nodes to a stage, this keeps a node's index within a task's 16 bits.
-constexpr std::size_t most_stages = 512;
 /// Past this, rings are no nearer the processor than whole planes are, and every thread has its own.
 constexpr std::size_t most_ring_bytes = std::size_t{8} << 20;
 /// Less than this is done before another thread could wake.
@@ -36,7 +34,7 @@ bool fits(const std::vector<graph::Plane>& planes, const graph::Pass& pass) {
     ++stages;
     ring_bytes += stage.inputs.size() * row_bytes(input) * std::min(rows_read(stage), input.size.height);
   }
-  return stages <= 1 || (pass.size() <= most_stages && ring_bytes <= most_ring_bytes);
+  return stages <= 1 || ring_bytes <= most_ring_bytes;
 }
 
 /// One thread's share of a pass, with the rings that it works in.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <optional>
+#include <stdexcept>
 
 namespace framelane::cpu {
 namespace {
@@ -94,6 +95,11 @@ class Scheduler {
 
 }  // namespace
 
-Schedule schedule(const Program& program, int strip, int strips) { return Scheduler(program, strip, strips).run(); }
+Schedule schedule(const Program& program, int strip, int strips) {
+  if (program.nodes.size() > std::numeric_limits<decltype(Task::node)>::max()) {
+    throw std::logic_error("a pass has more nodes than a task can name");
+  }
+  return Scheduler(program, strip, strips).run();
+}
 
 }  // namespace framelane::cpu
