@@ -55,6 +55,7 @@ class Buffer {
   std::uint8_t* data() { return gpus_ ? gpus_.get() : host_.data(); }
 
   Bytes read(Stream stream) {
+    synchronise(stream);  // CUDA may copy from host to host at once.
     Bytes bytes(host_.size());
     check(api().copy(unified_address(bytes.data()), unified_address(data()), bytes.size(), stream), "read");
     synchronise(stream);
