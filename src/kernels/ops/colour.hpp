@@ -55,6 +55,6 @@ struct Lookup {
 
   template <class Site, class Taps>
   static auto at(const Params& params, Taps in) {
-    return lookup<Site::top>(params.table, in());
+    return lookup<(Site::top)>(params.table, in());  // Without the brackets, clang 14 takes < for a comparison.
   }
 };

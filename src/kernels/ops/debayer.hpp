@@ -50,10 +50,9 @@ struct Malvar {
     const auto diagonal = mul<12>(own) + mul<4>(corners) - mul<3>(far);
     const auto beside = mul<10>(own) + mul<8>(across) + far_down - mul<2>(corners + far_across);
     const auto above = mul<10>(own) + mul<8>(down) + far_across - mul<2>(corners + far_down);
-    return by_site<Site>(own, saturate<Site>(shift_round<3>(green), params.peak),
-                         saturate<Site>(shift_round<4>(diagonal), params.peak),
-                         saturate<Site>(shift_round<4>(beside), params.peak),
-                         saturate<Site>(shift_round<4>(above), params.peak));
+    return by_site<Site>(
+        own, saturate<Site>(shift_round<3>(green), params.peak), saturate<Site>(shift_round<4>(diagonal), params.peak),
+        saturate<Site>(shift_round<4>(beside), params.peak), saturate<Site>(shift_round<4>(above), params.peak));
   }
 };
 
