@@ -50,14 +50,15 @@ Value output(const Value& result) {
   return result;
 }
 
-/// The coordinate inside `[0, size)` that stands for `at`.
+/// The coordinate inside `[0, size)` that stands for `at`. A mirror turns twice at most, which is right for every
+/// size up to two pixels past the edge, and for every size but 2 at three.
 constexpr int inside(Border border, int at, int size) {
   if (border == Border::mirror) {
-    // Two turns are enough: only a plane narrower than the largest radius, 3, needs the second.
-    for (int turn = 0; turn < 2; ++turn) {
-      at = at < 0 ? -at : at;
-      at = at < size ? at : 2 * size - 2 - at;
-    }
+    const int turned = at < 0 ? -at : at;
+    const int back = 2 * size - 2 - turned;
+    const int again = back < 0 ? -back : back;
+    at = turned < again ? turned : again;
   }
-  return at < 0 ? 0 : at < size ? at : size - 1;
+  at = at < size - 1 ? at : size - 1;
+  return border == Border::mirror || at > 0 ? at : 0;
 }

@@ -68,6 +68,11 @@ Px<L1 - H2, H1 - L2> operator-(Px<L1, H1> a, Px<L2, H2> b) {
   return {within<L1 - H2, H1 - L2>(a).lanes - within<L1 - H2, H1 - L2>(b).lanes};
 }
 
+template <Bound L, Bound H>
+Px<-H, -L> operator-(Px<L, H> value) {
+  return constant<0>() - value;
+}
+
 /// `a - b` where a is known not to be below b, which keeps words in narrow lanes.
 template <Bound High>
 Px<0, High> difference(Px<0, High> a, Px<0, High> b) {
@@ -109,11 +114,6 @@ auto smaller(Px<L1, H1> a, Px<L2, H2> b) {
 template <Bound L1, Bound H1, Bound L2, Bound H2>
 auto larger(Px<L1, H1> a, Px<L2, H2> b) {
   return extreme<true>(a, b);
-}
-
-template <Bound L, Bound H>
-auto magnitude(Px<L, H> value) {
-  return within<0, most(-L, H)>(larger(value, constant<0>() - value));
 }
 
 template <int Low, int High, Bound L, Bound H>

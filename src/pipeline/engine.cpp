@@ -4,8 +4,7 @@
 
 #include <cstring>
 
-#include "backend/cpu/executor.hpp"
-#include "backend/cuda/executor.hpp"
+#include "backend/cuda/driver.hpp"
 #include "framelane/error.hpp"
 #include "pipeline/memory.hpp"
 
@@ -21,17 +20,17 @@ std::size_t own_bytes(const graph::Buffer& buffer) {
 
 }  // namespace
 
-std::size_t working_bytes(const graph::Plan& plan) {
+std::size_t working_bytes(std::span<const graph::Buffer> buffers) {
   std::size_t bytes = 0;
-  for (const graph::Buffer& buffer : plan.buffers) bytes += own_bytes(buffer);
+  for (const graph::Buffer& buffer : buffers) bytes += own_bytes(buffer);
   return bytes;
 }
 
-Engine::Engine(graph::Plan plan, Device device, int threads)
-    : device_(device), buffers_(plan.buffers), bound_(buffers_.size()) {
+Engine::Engine(std::vector<graph::Buffer> buffers, Device device, std::unique_ptr<Executor> executor)
+    : device_(device), buffers_(std::move(buffers)), bound_(buffers_.size()), executor_(std::move(executor)) {
   const bool gpu = device.kind == Device::Kind::cuda;
   // Zeroed, because the first frame reads state that nothing has written, and then ignores it.
-  if (const std::size_t bytes = working_bytes(plan); bytes > 0) {
+  if (const std::size_t bytes = working_bytes(buffers_); bytes > 0) {
     memory_ = allocate(bytes, gpu ? Memory::device : Memory::host, device.index);
     if (gpu) {
       const cuda::Gpu& owner = cuda::Gpu::get(device.index);
@@ -48,8 +47,6 @@ Engine::Engine(graph::Plan plan, Device device, int threads)
     bound_[i] = {next, static_cast<std::ptrdiff_t>(padded_stride(buffers_[i].shape))};
     next += own_bytes(buffers_[i]);
   }
-  executor_ = gpu ? cuda::make_executor(std::move(plan), cuda::Gpu::get(device.index))
-                  : cpu::make_executor(plan, threads);
 }
 
 void Engine::run(const View& input, std::span<const View> outputs, Stream stream) {

@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "backend/executor.hpp"
-#include "graph/plan.hpp"
+#include "graph/graph.hpp"
 
 namespace framelane {
 
-/// A plan made ready on one device, with the memory that it keeps between passes and between frames.
+/// An executor on its device, with the memory that it keeps between passes and between frames.
 class Engine {
  public:
-  Engine(graph::Plan plan, Device device, int threads);
+  Engine(std::vector<graph::Buffer> buffers, Device device, std::unique_ptr<Executor> executor);
 
   /// The views must have the types that the plan was made for.
   void run(const View& input, std::span<const View> outputs, Stream stream);
@@ -27,8 +27,8 @@ class Engine {
   Device device_;
   std::vector<graph::Buffer> buffers_;
   std::vector<PlaneView> bound_;
-  std::shared_ptr<std::uint8_t> memory_;
   std::unique_ptr<Executor> executor_;
+  std::shared_ptr<std::uint8_t> memory_;
   bool first_frame_ = true;
 
   Frame staged_input_;
@@ -36,7 +36,7 @@ class Engine {
   std::vector<View> device_outputs_;
 };
 
-/// The bytes that an Engine keeps for this plan.
-[[nodiscard]] std::size_t working_bytes(const graph::Plan& plan);
+/// The bytes that an Engine keeps for these buffers.
+[[nodiscard]] std::size_t working_bytes(std::span<const graph::Buffer> buffers);
 
 }  // namespace framelane

@@ -62,6 +62,14 @@ class Pipeline::Impl {
     return device.kind == Device::Kind::cuda ? cuda::plan(graph, options.fuse) : cpu::plan(graph, options.fuse);
   }
 
+  [[nodiscard]] Engine engine(const graph::Graph& graph, Device device) const {
+    graph::Plan planned = plan(graph, device);
+    std::vector<graph::Buffer> buffers = planned.buffers;
+    return {std::move(buffers), device,
+            device.kind == Device::Kind::cuda ? cuda::make_executor(std::move(planned), cuda::Gpu::get(device.index))
+                                              : cpu::make_executor(std::move(planned), options.threads)};
+  }
+
   Ready& ready_for(const View& input) {
     check_view(input);
     Device device = options.device;
@@ -72,8 +80,7 @@ class Pipeline::Impl {
     if (!ready || ready->input != input.type || ready->device != device) {
       language::Lowered lowered = lower(input.type);
       ready.reset();
-      ready = Ready{input.type, device, std::move(lowered.outputs),
-                    Engine(plan(lowered.graph, device), device, options.threads)};
+      ready = Ready{input.type, device, std::move(lowered.outputs), engine(lowered.graph, device)};
     }
     return *ready;
   }

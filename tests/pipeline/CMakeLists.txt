@@ -1,0 +1,1 @@
+target_sources(framelane_tests PRIVATE job.cpp pipeline_test.cpp random_test.cpp stream_test.cpp)

@@ -3,13 +3,20 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
 target_sources(framelane PRIVATE
+  arguments.cpp
   compiler.cpp
+  constants.cpp
   driver.cpp
   driver_api.cpp
   driver_kernel.cpp
   driver_memory.cpp
+  executor.cpp
+  geometry.cpp
   kernel_cache.cpp
+  kernel_writer.cpp
   nvrtc.cpp
+  plan.cpp
+  schedule.cpp
   shared_library.cpp)
 target_link_libraries(framelane PRIVATE framelane_cuda_headers PkgConfig::xxhash ${CMAKE_DL_LIBS})
 

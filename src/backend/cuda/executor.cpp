@@ -1,13 +1,66 @@
 #include "backend/cuda/executor.hpp"
 
-#include "framelane/error.hpp"
+#include <array>
+#include <map>
+
+#include "backend/cuda/compiler.hpp"
+#include "backend/cuda/kernel_writer.hpp"
 
 namespace framelane::cuda {
+namespace {
 
-graph::Plan plan(graph::Graph /*graph*/, bool /*fuse*/) { throw Error("the CUDA executor is not written yet"); }
+class CudaExecutor final : public Executor {
+ public:
+  CudaExecutor(graph::Plan plan, const Gpu& gpu)
+      : plan_(std::move(plan)),
+        gpu_(gpu),
+        constants_([&gpu](std::span<const std::byte> bytes) { return upload(gpu, bytes); }),
+        passes_(plan_.passes.size()) {}
 
-std::unique_ptr<Executor> make_executor(graph::Plan /*plan*/, const Gpu& /*gpu*/) {
-  throw Error("the CUDA executor is not written yet");
+  void run(std::span<const PlaneView> buffers, bool first_frame, Stream stream) override {
+    for (std::size_t i = 0; i < passes_.size(); ++i) {
+      Variant& variant = variant_for(plan_.passes[i], passes_[i], buffers);
+      std::array<void*, 1> parameters{variant.arguments.bind(buffers, first_frame).data()};
+      variant.kernel.launch(variant.shape, parameters, stream);
+    }
+  }
+
+ private:
+  struct Variant {
+    Kernel kernel;
+    Arguments arguments;
+    LaunchShape shape;
+  };
+
+  /// A pass has a kernel for each alignment that the caller's buffers have come with.
+  struct Variants {
+    Alignments latest;
+    std::map<Alignments, Variant> compiled;
+  };
+
+  Variant& variant_for(const graph::Pass& pass, Variants& variants, std::span<const PlaneView> buffers) {
+    measure_alignments(plan_, pass, buffers, variants.latest);
+    if (const auto known = variants.compiled.find(variants.latest); known != variants.compiled.end()) {
+      return known->second;
+    }
+    WrittenKernel written = write_kernel(plan_, pass, variants.latest, constants_, gpu_.multiprocessors);
+    written.shape.early_start = !std::getenv("FL_NOPDL");
+    if (std::getenv("FL_V")) printf("[%ux%u w%u s%u] ", written.shape.blocks[0], written.shape.blocks[1], written.shape.threads[1], written.shape.shared_bytes);
+    Kernel kernel(gpu_, compile(written.source, Target::of(gpu_)), kernel_entry);
+    Variant variant{std::move(kernel), std::move(written.arguments), written.shape};
+    return variants.compiled.emplace(variants.latest, std::move(variant)).first->second;
+  }
+
+  graph::Plan plan_;
+  const Gpu& gpu_;
+  Constants constants_;
+  std::vector<Variants> passes_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_executor(graph::Plan plan, const Gpu& gpu) {
+  return std::make_unique<CudaExecutor>(std::move(plan), gpu);
 }
 
 }  // namespace framelane::cuda

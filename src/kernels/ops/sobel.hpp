@@ -13,6 +13,7 @@ struct Sobel {
     const auto down = in(0, 1) - in(0, -1);
     const auto falling = in(1, 1) - in(-1, -1) + (across + down);
     const auto rising = in(1, -1) - in(-1, 1) + (across - down);
-    return saturate<Site>(mul<2>(larger(magnitude(falling), magnitude(rising))), params.peak);
+    const auto steepest = larger(larger(falling, rising), -smaller(falling, rising));
+    return saturate<Site>(mul<2>(within<0, decltype(steepest)::high>(steepest)), params.peak);
   }
 };

@@ -1,0 +1,91 @@
+#include "backend/cuda/constants.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace framelane::cuda {
+namespace {
+
+using kernels::TapPairs;
+
+struct PairShape {
+  int width;
+  int step;
+  int pixels;
+  int threads;
+  int pairs;
+};
+
+/// The entries of a `kernels::PairTable`, or nothing if `sharing` outputs do not always find their taps in one window.
+std::optional<std::vector<TapPairs>> pair_entries(const graph::Taps& taps, const PairShape& shape, int sharing) {
+  const int outputs = static_cast<int>(taps.first.size());
+  const int window_words = shape.step == 3 ? 3 : 2;
+  const int last_start = std::max((shape.width * shape.step + 3) / 4 - window_words, 0);
+  std::vector<TapPairs> entries(static_cast<std::size_t>(shape.pairs) * shape.threads * shape.pixels / 2);
+
+  for (int pair = 0; pair < shape.pairs; ++pair) {
+    // Outputs past the last repeat it, and a tap past the last repeats it with no weight.
+    const auto byte_of = [&](int x, int tap) {
+      return (taps.first[std::min(x, outputs - 1)] + std::min(2 * pair + tap, taps.count - 1)) * shape.step;
+    };
+    const auto weight_of = [&](int x, int tap) {
+      const int index = 2 * pair + tap;
+      return index < taps.count ? static_cast<unsigned>(taps.weights[std::min(x, outputs - 1) * taps.count + index]) : 0;
+    };
+    for (int x = 0; x < shape.threads * shape.pixels; ++x) {
+      const int leader = byte_of(x - x % sharing, 0);
+      const int word = std::min(leader / 4, last_start);
+      const int skipped = shape.step == 3 ? std::min(leader - 4 * word, 4) : 0;
+      const int start = 4 * word + skipped;
+      if (byte_of(x, 1) + shape.step > start + 8) return std::nullopt;
+
+      TapPairs& entry = entries[(pair * shape.pixels / 2 + x % shape.pixels / 2) * shape.threads + x / shape.pixels];
+      const auto nibbles = static_cast<unsigned>((byte_of(x, 0) - start) | (byte_of(x, 1) - start) << 4);
+      entry.weights[x % 2] = weight_of(x, 0) | weight_of(x, 1) << 16;
+      if (sharing > 1 && x % 2 == 1) {
+        entry.window[0] |= nibbles << 8;
+      } else {
+        entry.window[x % 2] = static_cast<unsigned>(word) << 16 | static_cast<unsigned>(8 * skipped) << 8 | nibbles;
+      }
+    }
+  }
+  return entries;
+}
+
+}  // namespace
+
+template <class Entry>
+Entry* Constants::keep(const std::vector<Entry>& entries) {
+  return reinterpret_cast<Entry*>(memory_.emplace_back(upload_(std::as_bytes(std::span(entries)))).get());
+}
+
+const int* Constants::table(const std::vector<int>& entries) {
+  void*& address = uploaded_[&entries];
+  if (address == nullptr) address = keep(entries);
+  return static_cast<const int*>(address);
+}
+
+kernels::TapTable Constants::taps(const graph::Taps& taps) {
+  return {table(taps.first), table(taps.weights), taps.count};
+}
+
+Constants::Pairs Constants::pairs(const graph::Taps& taps, int width, int step, int pixels) {
+  const std::tuple key{&taps, width, step, pixels};
+  const int threads = (static_cast<int>(taps.first.size()) + pixels - 1) / pixels;
+  const PairShape shape{width, step, pixels, threads, (taps.count + 1) / 2};
+  // One output's two taps always fit, so this ends with a sharing of 1 at the latest.
+  for (int sharing = step == 3 ? 1 : 4; !pairs_.contains(key); sharing /= 2) {
+    if (const auto entries = pair_entries(taps, shape, sharing)) {
+      pairs_[key] = {{keep(*entries), threads, shape.pairs}, sharing};
+    }
+  }
+  return pairs_.at(key);
+}
+
+unsigned* Constants::counts(const graph::Reduce& reduce, graph::Depth depth) {
+  void*& address = uploaded_[&reduce];
+  if (address == nullptr) address = keep(std::vector<unsigned>(top_of(depth) + 2));
+  return static_cast<unsigned*>(address);
+}
+
+}  // namespace framelane::cuda

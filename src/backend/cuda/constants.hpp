@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "backend/cuda/schedule.hpp"
+
+namespace framelane::cuda {
+
+/// The tables and histograms of a plan, each put into the kernels' memory once. The plan must outlive it.
+class Constants {
+ public:
+  using Upload = std::function<std::shared_ptr<std::uint8_t>(std::span<const std::byte>)>;
+
+  struct Pairs {
+    kernels::PairTable table;
+    /// How many neighbouring outputs read one window.
+    int sharing;
+  };
+
+  explicit Constants(Upload upload) : upload_(std::move(upload)) {}
+
+  const int* table(const std::vector<int>& entries);
+  kernels::TapTable taps(const graph::Taps& taps);
+  /// For a source `width` pixels wide, of `step` bytes each, and threads of `pixels` outputs.
+  Pairs pairs(const graph::Taps& taps, int width, int step, int pixels);
+  unsigned* counts(const graph::Reduce& reduce, graph::Depth depth);
+
+ private:
+  template <class Entry>
+  Entry* keep(const std::vector<Entry>& entries);
+
+  Upload upload_;
+  std::vector<std::shared_ptr<std::uint8_t>> memory_;
+  std::map<const void*, void*> uploaded_;
+  std::map<std::tuple<const graph::Taps*, int, int, int>, Pairs> pairs_;
+};
+
+}  // namespace framelane::cuda

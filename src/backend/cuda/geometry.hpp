@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "backend/cuda/driver.hpp"
+#include "backend/cuda/schedule.hpp"
+
+namespace framelane::cuda {
+
+inline constexpr int most_warps = 16;
+
+/// What depends on the frame's size and the GPU's. None of it is baked into a kernel.
+struct Geometry {
+  LaunchShape shape;
+  int block_rows = 0;
+  /// Shared memory holds the tiles, then 256 words for each reduction, then each warp's staging. Offsets are in words.
+  std::vector<int> tile_offsets;
+  int counts_offset = 0;
+  int staging_offset = 0;
+  int staging_words = 0;
+};
+
+/// Whether blocks of a useful height stay within a GPU's limits, even if every store is staged.
+[[nodiscard]] bool fits_in_a_block(const std::vector<graph::Plane>& planes, const graph::Pass& pass,
+                                   const Schedule& schedule);
+
+/// Picks the height of a block that keeps the multiprocessors most evenly busy.
+[[nodiscard]] Geometry choose_geometry(const std::vector<graph::Plane>& planes, const graph::Pass& pass,
+                                       const Schedule& schedule, bool staged_stores, int multiprocessors);
+
+}  // namespace framelane::cuda

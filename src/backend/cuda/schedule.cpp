@@ -1,0 +1,261 @@
+#include "backend/cuda/schedule.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+namespace framelane::cuda {
+namespace {
+
+using graph::PlaneId;
+using graph::Rate;
+using graph::Stage;
+
+// Past these a kernel takes long to compile, and spends more on halos than a trip through memory would cost.
+constexpr std::size_t most_stages = 64;
+constexpr std::size_t most_phases = 6;
+constexpr int most_halo_lanes = 4;
+
+// The rows that a warp may load, or compute from loads, a second time instead of sharing them through a tile.
+constexpr int most_reloaded_rows = 4;
+constexpr int most_recomputed_rows = 2;
+
+int divide_up(int value, int divisor) { return (value + divisor - 1) / divisor; }
+int round_up(int value, int step) { return divide_up(value, step) * step; }
+
+/// A distance in a plane of this scale, as one in the kernel's own.
+int unscaled(int distance, int scale) { return scale > 0 ? divide_up(distance, 2) : kernels::scaled(distance, -scale); }
+
+Scale rate_of(const Stage& stage) {
+  const auto* stencil = stage.as<graph::Stencil>();
+  if (stencil == nullptr) return {};
+  return {static_cast<int>(stencil->footprint.across), static_cast<int>(stencil->footprint.down)};
+}
+
+std::optional<int> octaves_between(int from, int to) {
+  if (to == from) return 0;
+  if (to == divide_up(from, 2)) return -1;
+  if (from == divide_up(to, 2)) return 1;
+  return std::nullopt;
+}
+
+class Scheduler {
+ public:
+  Scheduler(const std::vector<graph::Plane>& planes, const graph::Pass& pass) : planes_(planes), pass_(pass) {
+    for (std::size_t i = 0; i < pass.size(); ++i) {
+      for (const PlaneId plane : pass[i].outputs) producers_[plane] = i;
+      result_.slots.push_back(slot_for(pass[i]));
+    }
+  }
+
+  std::optional<Schedule> run() && {
+    if (pass_.size() > most_stages || !assign_scales() || !normalise_scales()) return std::nullopt;
+    mark_direct_values();
+    assign_phases();
+    choose_strip_rows();
+    add_row_halos();
+    add_column_halos();
+    if (result_.phases.size() > most_phases || std::max(result_.left_lanes, result_.right_lanes) > most_halo_lanes) {
+      return std::nullopt;
+    }
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] Slot slot_for(const Stage& stage) const {
+    Slot slot;
+    slot.tiles.resize(stage.inputs.size());
+    if (const auto* fold = stage.as<graph::Fold>()) {
+      slot.edge = fold->extreme == graph::Extreme::minimum ? Edge::highest : Edge::lowest;
+      slot.reach = fold->axis == graph::Axis::across ? Reach{fold->before, fold->after}
+                                                     : Reach{0, 0, fold->before, fold->after};
+    } else if (const auto* stencil = stage.as<graph::Stencil>()) {
+      const graph::Footprint& footprint = stencil->footprint;
+      const Size size = planes_[stage.inputs.front()].size;
+      slot.reach = {footprint.radius_x, footprint.radius_x, footprint.radius_y, footprint.radius_y};
+      if (footprint.radius_x > 0 || footprint.radius_y > 0 || (footprint.across == Rate::half && size.width % 2 != 0) ||
+          (footprint.down == Rate::half && size.height % 2 != 0)) {
+        slot.edge = footprint.border == graph::Border::mirror ? Edge::mirror : Edge::repeat;
+      }
+    }
+    return slot;
+  }
+
+  /// The scale for a plane that nothing in the kernel feeds, which shares threads with it only if its size suits.
+  [[nodiscard]] std::optional<Scale> scale_by_size(PlaneId plane) const {
+    if (result_.values.empty()) return Scale{};
+    for (const auto& [other, value] : result_.values) {
+      const auto x = octaves_between(planes_[other].size.width, planes_[plane].size.width);
+      const auto y = octaves_between(planes_[other].size.height, planes_[plane].size.height);
+      if (x && y) return Scale{value.scale.x + *x, value.scale.y + *y};
+    }
+    return std::nullopt;
+  }
+
+  bool assign_scale(PlaneId plane, Scale scale) {
+    return result_.values.try_emplace(plane, Value{producers_.at(plane), scale}).first->second.scale == scale;
+  }
+
+  bool assign_scales() {
+    return std::ranges::all_of(pass_, [&](const Stage& stage) {
+      if (stage.inputs.empty()) return true;
+      if (stage.as<graph::Gather>() != nullptr) {
+        const auto scale = scale_by_size(stage.outputs.front());
+        return scale && producer(stage.inputs.front()).as<graph::Load>() != nullptr &&
+               assign_scale(stage.outputs.front(), *scale);
+      }
+      const auto known = std::ranges::find_if(stage.inputs, [&](PlaneId id) { return result_.values.contains(id); });
+      const auto scale = known == stage.inputs.end() ? scale_by_size(stage.inputs.front()) : value(*known).scale;
+      if (!scale) return false;
+      const Scale after{scale->x + rate_of(stage).x, scale->y + rate_of(stage).y};
+      return std::ranges::all_of(stage.inputs, [&](PlaneId plane) { return assign_scale(plane, *scale); }) &&
+             std::ranges::all_of(stage.outputs, [&](PlaneId plane) { return assign_scale(plane, after); });
+    });
+  }
+
+  /// Makes the largest plane that is read from memory the kernel's own scale.
+  bool normalise_scales() {
+    std::optional<Scale> own;
+    for (const auto& [plane, value] : result_.values) {
+      const Stage& stage = pass_[value.producer];
+      if (stage.as<graph::Load>() == nullptr && stage.as<graph::Gather>() == nullptr) continue;
+      own = own ? Scale{std::max(own->x, value.scale.x), std::max(own->y, value.scale.y)} : value.scale;
+    }
+    for (auto& [plane, value] : result_.values) {
+      value.scale = {value.scale.x - own.value_or(Scale{}).x, value.scale.y - own.value_or(Scale{}).y};
+      if (std::abs(value.scale.x) > 1 || std::abs(value.scale.y) > 1) return false;
+      // Strips start on even rows, which at half height may be odd ones.
+      const auto* stencil = pass_[value.producer].as<graph::Stencil>();
+      if (stencil != nullptr && stencil->footprint.period == 2 && value.scale.y < 0) return false;
+    }
+    return true;
+  }
+
+  void mark_direct_values() {
+    for (std::size_t i = 0; i < pass_.size(); ++i) {
+      const Stage& stage = pass_[i];
+      const auto* stencil = stage.as<graph::Stencil>();
+      const bool pointwise = stencil != nullptr && stencil->footprint.period == 1 && rate_of(stage) == Scale{} &&
+                             result_.slots[i].edge == Edge::any;
+      if (!pointwise && !stage.inputs.empty()) continue;
+      const bool direct = std::ranges::all_of(stage.inputs, [&](PlaneId plane) { return value(plane).direct; });
+      for (const PlaneId plane : stage.outputs) {
+        if (result_.values.contains(plane)) result_.values.at(plane).direct = direct;
+      }
+    }
+  }
+
+  /// Whether a stage reads pixels that its own strip does not compute: other rows, or a border made of other pixels.
+  static bool looks_around(const Slot& slot) {
+    return slot.reach.up + slot.reach.down > 0 || slot.edge == Edge::mirror || slot.edge == Edge::repeat;
+  }
+
+  [[nodiscard]] std::set<PlaneId> planes_worth_a_tile() const {
+    std::set<PlaneId> tiled;
+    for (std::size_t i = 0; i < pass_.size(); ++i) {
+      const Slot& slot = result_.slots[i];
+      if (!looks_around(slot)) continue;
+      for (const PlaneId plane : pass_[i].inputs) {
+        const int most_rows = producer(plane).inputs.empty() ? most_reloaded_rows : most_recomputed_rows;
+        if (!value(plane).direct || slot.reach.up + slot.reach.down > most_rows) tiled.insert(plane);
+      }
+    }
+    return tiled;
+  }
+
+  void assign_phases() {
+    const std::set<PlaneId> tiled = planes_worth_a_tile();
+    for (std::size_t i = 0; i < pass_.size(); ++i) {
+      Slot& slot = result_.slots[i];
+      if (pass_[i].as<graph::Gather>() != nullptr) continue;
+      for (const PlaneId plane : pass_[i].inputs) {
+        slot.phase = std::max(slot.phase, phase_of(plane) + (looks_around(slot) && tiled.contains(plane) ? 1 : 0));
+      }
+      result_.phases.resize(std::max(result_.phases.size(), slot.phase + 1));
+    }
+    // Stages that need a particular edge go first, so that the others can share their tiles.
+    for (const bool particular : {true, false}) {
+      for (std::size_t i = 0; i < pass_.size(); ++i) {
+        Slot& slot = result_.slots[i];
+        if (looks_around(slot) != particular || pass_[i].as<graph::Gather>() != nullptr) continue;
+        for (std::size_t input = 0; input < pass_[i].inputs.size(); ++input) {
+          const PlaneId plane = pass_[i].inputs[input];
+          if ((particular && tiled.contains(plane)) || (!value(plane).direct && phase_of(plane) < slot.phase)) {
+            slot.tiles[input] = tile_for(plane, particular ? slot.edge : Edge::any, slot);
+          }
+        }
+      }
+    }
+  }
+
+  std::size_t tile_for(PlaneId plane, Edge edge, const Slot& reader) {
+    std::vector<Tile>& tiles = result_.tiles;
+    auto tile = std::ranges::find_if(
+        tiles, [&](const Tile& other) { return other.plane == plane && (edge == Edge::any || other.edge == edge); });
+    if (tile == tiles.end()) tile = tiles.insert(tile, {.plane = plane, .edge = edge, .written = phase_of(plane)});
+    tile->last_read = std::max(tile->last_read, reader.phase);
+    if (edge == Edge::mirror || edge == Edge::repeat) {
+      tile->radius = std::max({tile->radius, 1, reader.reach.left, reader.reach.up});
+    }
+    return static_cast<std::size_t>(tile - tiles.begin());
+  }
+
+  void choose_strip_rows() {
+    result_.strip_rows = 4;
+    if (const char* rows = std::getenv("FL_R")) result_.strip_rows = std::atoi(rows);
+  }
+
+  void add_row_halos() {
+    for (std::size_t index = result_.phases.size(); index-- > 0;) {
+      Phase& phase = result_.phases[index];
+      phase.above = round_up(phase.above, 2);
+      phase.below = round_up(phase.halo(), result_.strip_rows) - phase.above;
+      for (const Slot& slot : result_.slots) {
+        for (const auto& id : slot.tiles) {
+          if (slot.phase != index || !id) continue;
+          const Tile& tile = result_.tiles[*id];
+          const int scale = value(tile.plane).scale.y;
+          Phase& earlier = result_.phases[tile.written];
+          earlier.above = std::max(earlier.above, phase.above + unscaled(slot.reach.up, scale));
+          earlier.below = std::max(earlier.below, phase.below + unscaled(slot.reach.down, scale));
+        }
+      }
+    }
+  }
+
+  void add_column_halos() {
+    std::map<PlaneId, Reach> needed;
+    for (std::size_t i = pass_.size(); i-- > 0;) {
+      const Stage& stage = pass_[i];
+      if (stage.as<graph::Gather>() != nullptr) continue;
+      Reach after;
+      for (const PlaneId plane : stage.outputs) {
+        after = {std::max(after.left, needed[plane].left), std::max(after.right, needed[plane].right)};
+      }
+      for (const PlaneId plane : stage.inputs) {
+        Reach& need = needed[plane];
+        need.left = std::max(need.left, unscaled(after.left, rate_of(stage).x) + result_.slots[i].reach.left);
+        need.right = std::max(need.right, unscaled(after.right, rate_of(stage).x) + result_.slots[i].reach.right);
+        result_.left_lanes = std::max(result_.left_lanes, divide_up(need.left, 2 * result_.registers(plane)));
+        result_.right_lanes = std::max(result_.right_lanes, divide_up(need.right, 2 * result_.registers(plane)));
+      }
+    }
+  }
+
+  [[nodiscard]] const Value& value(PlaneId plane) const { return result_.values.at(plane); }
+  [[nodiscard]] const Stage& producer(PlaneId plane) const { return pass_[producers_.at(plane)]; }
+  [[nodiscard]] std::size_t phase_of(PlaneId plane) const { return result_.slots[producers_.at(plane)].phase; }
+
+  const std::vector<graph::Plane>& planes_;
+  const graph::Pass& pass_;
+  std::map<PlaneId, std::size_t> producers_;
+  Schedule result_;
+};
+
+}  // namespace
+
+std::optional<Schedule> schedule(const std::vector<graph::Plane>& planes, const graph::Pass& pass) {
+  return Scheduler(planes, pass).run();
+}
+
+}  // namespace framelane::cuda

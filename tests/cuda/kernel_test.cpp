@@ -1,0 +1,110 @@
+// The generated kernels, on a machine that need not have a GPU.
+
+#include <gmock/gmock.h>
+
+#include "backend/cuda/compiler.hpp"
+#include "backend/cuda/executor.hpp"
+#include "cuda/host_executor.hpp"
+#include "graph/rewrite.hpp"
+#include "language/program.hpp"
+#include "pipeline/engine.hpp"
+#include "pipeline/job.hpp"
+
+namespace framelane::test {
+namespace {
+
+using enum Format;
+
+constexpr const char* motion = "gray | diff | threshold 25 | open 5 | close 5";
+constexpr GuardedFrame::Placement awkward{.misalignment = 3, .padding = 5, .bottom_up = true};
+
+/// Between them these use every template of `kernels/warp.hpp`, aligned and not.
+const std::vector<Job>& chosen_jobs() {
+  static const std::vector<Job> jobs{
+      {"debayer | resize 1008x72 | convert nv12", {bayer_rggb8, {504, 36}}},
+      {"debayer | resize 502x74 | convert yuv420p", {bayer_gbrg12, {251, 37}}, {{}}, awkward, awkward},
+      {motion, {rgb24, {496, 70}}},
+      {motion, {bgr0, {245, 41}}, {{}}, awkward, awkward},
+      {"erode 21", {gray, {456, 75}}},
+      {"dilate 15 shape=ellipse", {gray16le, {250, 40}}},
+      {"sobel", {gray, {1, 2}}},
+      {"convert rgba64le", {nv12, {261, 9}}, {{}}, awkward, awkward},
+      {"debayer bilinear | resize 400x50", {bayer_grbg8, {300, 38}}},
+      {"resize 200x30 | sobel | gamma srgb", {rgb24, {301, 45}}},
+      {"resize 30x4", {yuyv422, {404, 45}}},
+      {"resize 70x21 | threshold otsu", {gray12, {300, 9}}},
+      {"threshold otsu", {gray, {300, 50}}},
+  };
+  return jobs;
+}
+
+void expect_plain_result_on_host(const Job& job, std::function<void(const std::string&)> inspect) {
+  language::Lowered lowered = language::Program(job.text, job.outputs).lower(job.input);
+  graph::rewrite(lowered.graph);
+  const graph::Plan plan = cuda::plan(lowered.graph, true);
+  Engine engine(plan.buffers, Device::cpu(), make_host_executor(plan, std::move(inspect)));
+  EXPECT_TRUE(gives_the_plain_result(
+      job, [&](const View& input, std::span<const View> outputs) { engine.run(input, outputs, nullptr); }));
+}
+
+class GeneratedKernels : public testing::TestWithParam<std::size_t> {
+ protected:
+  void SetUp() override {
+    if (!can_run_kernels_on_host()) GTEST_SKIP() << "the source tree or its compiler is not on this machine";
+  }
+};
+
+class ChosenKernels : public GeneratedKernels {};
+
+TEST_P(ChosenKernels, RunOnTheHostAndCompileForOldAndNewGpus) {
+  expect_plain_result_on_host(chosen_jobs()[GetParam()], [](const std::string& source) {
+    for (const cuda::Target target : {cuda::Target{50, 12}, {61, 12}, {90, 13}}) {
+      EXPECT_THAT(cuda::compile(source, target), testing::StartsWith("\177ELF")) << "sm_" << target.architecture;
+    }
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(, ChosenKernels, testing::Range<std::size_t>(0, chosen_jobs().size()));
+
+class RandomKernels : public GeneratedKernels {};
+
+TEST_P(RandomKernels, RunOnTheHost) {
+  expect_plain_result_on_host(random_job(GetParam()), [](const std::string&) {});
+}
+
+INSTANTIATE_TEST_SUITE_P(, RandomKernels, testing::Range<std::size_t>(0, std::getenv("FL_N") ? atoi(std::getenv("FL_N")) : 24));
+
+int kernels_for(const char* text, const FrameType& input) {
+  return Pipeline(text, {.device = Device::cuda()}).kernel_count(input);
+}
+
+TEST(KernelPlans, TheMainChainsAreOneKernelEach) {
+  for (const Size size : {Size{1920, 1080}, {3840, 2160}, {1918, 1078}}) {
+    const std::string twice = testing::PrintToString(Size{2 * size.width, 2 * size.height});
+    EXPECT_EQ(kernels_for(("debayer | resize " + twice + " | convert nv12").c_str(), {bayer_rggb8, size}), 1);
+    EXPECT_EQ(kernels_for(motion, {rgb24, size}), 1);
+    EXPECT_EQ(kernels_for("erode 21", {gray, size}), 1);
+    EXPECT_EQ(kernels_for("dilate 15 shape=ellipse", {gray, size}), 1);
+    EXPECT_EQ(kernels_for("resize 1280x720 | sobel | threshold 60", {gray, size}), 1);
+    EXPECT_EQ(kernels_for("convert rgb0", {rgb24, size}), 1);
+  }
+}
+
+TEST(KernelPlans, AGatherOrAMeasurementStartsANewKernel) {
+  EXPECT_EQ(kernels_for("debayer | resize 2560x1440", {bayer_rggb8, {1920, 1080}}), 2);
+  EXPECT_EQ(kernels_for("sobel | threshold otsu | dilate 3", {gray, {1920, 1080}}), 2);
+}
+
+TEST(KernelPlans, SizesAndLevelsAreNotBakedIn) {
+  if (!can_run_kernels_on_host()) GTEST_SKIP() << "the source tree or its compiler is not on this machine";
+  std::vector<std::string> sources;
+  for (const Job& job : {Job{"sobel | threshold 20 | erode 5", {gray, {64, 20}}},
+                         Job{"sobel | threshold 90 | erode 5", {gray, {496, 71}}}}) {
+    expect_plain_result_on_host(job, [&](const std::string& source) { sources.push_back(source); });
+  }
+  ASSERT_EQ(sources.size(), 2);
+  EXPECT_EQ(sources[0], sources[1]);
+}
+
+}  // namespace
+}  // namespace framelane::test
