@@ -1,0 +1,13 @@
+find_package(OpenCVModules REQUIRED COMPONENTS core imgproc imgcodecs)
+find_package(NPP QUIET)
+
+add_executable(framelane_bench cases.cpp check.cpp cpu_rig.cpp main.cpp measure.cpp opencv_ways.cpp pictures.cpp)
+target_link_libraries(framelane_bench PRIVATE framelane fmt::fmt OpenCV::core OpenCV::imgproc OpenCV::imgcodecs)
+
+if(NPP_FOUND)
+  target_sources(framelane_bench PRIVATE gpu_rig.cpp npp_ways.cpp)
+  target_link_libraries(framelane_bench PRIVATE NPP::NPP)
+  target_compile_definitions(framelane_bench PRIVATE FRAMELANE_HAS_NPP)
+else()
+  message(STATUS "NPP was not found, so the benchmark has no GPU half. FRAMELANE_NPP_DIR says where it is.")
+endif()

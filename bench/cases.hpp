@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "framelane/format.hpp"
+
+namespace framelane::bench {
+
+/// What a case does, for the peers and the check, which cannot read a pipeline.
+enum class Job : std::uint8_t {
+  camera,
+  motion,
+  erode,
+  open,
+  dilate_ellipse,
+  sobel,
+  pad_rgb,
+  debayer_resize,
+  edges,
+  gray,
+  malvar,
+  bilinear,
+  resize_linear,
+  resize_area,
+  to_nv12,
+  from_nv12,
+  otsu,
+  gamma,
+  matrix,
+};
+
+/// How many times as fast as the peer a case should be.
+struct Bar {
+  /// Zero where there is no bar.
+  double ratio = 0;
+  /// Whether coming near the floor meets it too.
+  bool or_near_floor = false;
+};
+
+/// How far the result may be from OpenCV's: by more than `levels` in no more than `share` of its samples.
+struct Tolerance {
+  int levels = 0;
+  double share = 0;
+};
+
+struct Case {
+  Job job = Job::gray;
+  std::string pipeline;
+  FrameType input;
+  FrameType output;
+  Bar on_cpu{};
+  Bar on_gpu{};
+  Tolerance tolerance{};
+  /// The width of a morphological step.
+  int window = 0;
+};
+
+constexpr int motion_threshold = 25;
+constexpr int edge_threshold = 60;
+constexpr double display_gamma = 2.2;
+constexpr std::array<float, 9> colour_matrix{1.6F, -0.4F, -0.2F, -0.3F, 1.5F, -0.2F, -0.1F, -0.5F, 1.6F};
+
+/// From RGB to limited-range BT.709, with the offsets in the last column.
+inline constexpr float rgb_to_yuv[3][4] = {{0.182586F, 0.614231F, 0.062007F, 16},
+                                           {-0.100644F, -0.338572F, 0.439216F, 128},
+                                           {0.439216F, -0.398942F, -0.040274F, 128}};
+
+[[nodiscard]] std::vector<Case> cases();
+
+/// The pipeline and its input, as a table shows it and a filter matches it.
+[[nodiscard]] std::string label(const Case& job);
+
+}  // namespace framelane::bench

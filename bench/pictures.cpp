@@ -1,0 +1,132 @@
+#include "pictures.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "cases.hpp"
+#include "framelane/error.hpp"
+
+namespace framelane::bench {
+namespace {
+
+constexpr int tile_width = 768;
+constexpr int tile_height = 512;
+constexpr int motion_x = 9;
+constexpr int motion_y = 7;
+
+std::vector<cv::Mat> read_photographs() {
+  const char* corpus = std::getenv("FRAMELANE_CORPUS");  // NOLINT(concurrency-mt-unsafe): read before threads start
+  if (corpus == nullptr || *corpus == '\0') return {};
+  std::vector<std::filesystem::path> paths;
+  for (const auto& entry : std::filesystem::directory_iterator(std::filesystem::path(corpus) / "kodak")) {
+    if (entry.path().extension() == ".png") paths.push_back(entry.path());
+  }
+  std::sort(paths.begin(), paths.end());
+
+  std::vector<cv::Mat> photographs;
+  for (const std::filesystem::path& path : paths) {
+    cv::Mat photograph = cv::imread(path.string());
+    if (photograph.empty()) throw Error("cannot read " + path.string());
+    if (photograph.rows > photograph.cols) photograph = photograph.t();
+    cv::resize(photograph, photograph, {tile_width, tile_height});
+    cv::cvtColor(photograph, photographs.emplace_back(), cv::COLOR_BGR2RGB);
+  }
+  return photographs;
+}
+
+/// Coloured noise at several scales, weaker at the finer ones as in a photograph.
+cv::Mat generate_texture() {
+  cv::RNG random(1);
+  cv::Mat sum(tile_height, tile_width, CV_32FC3, cv::Scalar::all(128));
+  for (const int cell : {4, 16, 64}) {
+    cv::Mat noise(tile_height / cell, tile_width / cell, CV_32FC3);
+    random.fill(noise, cv::RNG::NORMAL, cv::Scalar::all(0), cv::Scalar::all(6 * std::sqrt(cell)));
+    cv::resize(noise, noise, sum.size(), 0, 0, cv::INTER_CUBIC);
+    sum += noise;
+  }
+  cv::Mat texture;
+  sum.convertTo(texture, CV_8U);
+  return texture;
+}
+
+void write_mosaic(const cv::Mat& rgb, cv::Mat mosaic) {
+  for (int y = 0; y < rgb.rows; ++y) {
+    for (int x = 0; x < rgb.cols; ++x) mosaic.at<std::uint8_t>(y, x) = rgb.at<cv::Vec3b>(y, x)[x % 2 + y % 2];
+  }
+}
+
+Frame frame_of(const cv::Mat& rgb, const FrameType& type) {
+  Frame frame(type);
+  if (type.format == Format::nv12) {
+    write_nv12(rgb, frame);
+  } else if (type.format == Format::bayer_rggb8) {
+    write_mosaic(rgb, mat_of(frame));
+  } else if (type.format == Format::gray) {
+    cv::cvtColor(rgb, mat_of(frame), cv::COLOR_RGB2GRAY);
+  } else {
+    rgb.copyTo(mat_of(frame));
+  }
+  return frame;
+}
+
+}  // namespace
+
+Scene::Scene() : tiles_(read_photographs()), photographs_(!tiles_.empty()) {
+  if (!photographs_) tiles_.push_back(generate_texture());
+}
+
+std::string Scene::description() const {
+  return photographs_ ? "the Kodak photographs, tiled" : "a generated texture, as FRAMELANE_CORPUS has no photographs";
+}
+
+FramePair Scene::frames(const FrameType& type) const {
+  const cv::Size size(type.size.width, type.size.height);
+  const int columns = (size.width + motion_x) / tile_width + 1;
+  const int rows = (size.height + motion_y) / tile_height + 1;
+  cv::Mat scene(rows * tile_height, columns * tile_width, CV_8UC3);
+  for (int i = 0; i < rows * columns; ++i) {
+    const cv::Rect place(i % columns * tile_width, i / columns * tile_height, tile_width, tile_height);
+    tiles_[i % tiles_.size()].copyTo(scene(place));
+  }
+  return {frame_of(scene({{0, 0}, size}), type), frame_of(scene({{motion_x, motion_y}, size}), type)};
+}
+
+cv::Mat mat_of(const View& view, int plane) {
+  const PlaneShape shape = plane_shape(view.type, plane);
+  const int width = plane == 0 ? view.type.size.width : view.type.size.width / 2;
+  const int channels = static_cast<int>(shape.row_bytes) / width;
+  return {shape.rows, width, CV_8UC(channels), view.planes[plane].data,
+          static_cast<std::size_t>(view.planes[plane].stride)};
+}
+
+std::vector<cv::Mat> channels_of(const View& view) {
+  std::vector<cv::Mat> all;
+  for (int plane = 0; plane < plane_count(view.type.format); ++plane) {
+    std::vector<cv::Mat> channels;
+    cv::split(mat_of(view, plane), channels);
+    all.insert(all.end(), channels.begin(), channels.end());
+  }
+  return all;
+}
+
+void write_nv12(const cv::Mat& rgb, const View& nv12) {
+  cv::Mat yuv;
+  rgb.convertTo(yuv, CV_32F);
+  cv::transform(yuv, yuv, cv::Matx34f(&rgb_to_yuv[0][0]));
+  std::vector<cv::Mat> channels;
+  cv::split(yuv, channels);
+  cv::Mat chroma;
+  cv::merge(&channels[1], 2, chroma);
+  // Halving, a linear resize takes the mean of each 2×2 cell.
+  for (const int plane : {0, 1}) {
+    const cv::Mat to = mat_of(nv12, plane);
+    cv::Mat resized;
+    cv::resize(plane == 0 ? channels[0] : chroma, resized, to.size());
+    resized.convertTo(to, CV_8U);
+  }
+}
+
+}  // namespace framelane::bench
