@@ -5,4 +5,5 @@
 #include "framelane/format.hpp"
 #include "framelane/frame.hpp"
 #include "framelane/pipeline.hpp"
+#include "framelane/run.hpp"
 #include "framelane/steps.hpp"

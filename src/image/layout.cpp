@@ -98,6 +98,17 @@ Size Layout::channel_size(std::size_t channel, Size frame) const {
 
 const Layout& layout_of(Format format) { return layouts().at(format); }
 
+std::array<std::ptrdiff_t, 3> plane_strides(const FrameType& type, std::ptrdiff_t first) {
+  std::array<std::ptrdiff_t, 3> strides{};
+  const FrameType one_cell{type.format, {2, 2}};
+  for (int plane = 0; plane < plane_count(type.format); ++plane) {
+    const auto narrower = static_cast<int>(plane_shape(one_cell, 0).row_bytes / plane_shape(one_cell, plane).row_bytes);
+    const auto row_bytes = static_cast<std::ptrdiff_t>(plane_shape(type, plane).row_bytes);
+    strides[plane] = first != 0 && plane == 0 ? first : std::max((first + narrower - 1) / narrower, row_bytes);
+  }
+  return strides;
+}
+
 Colour resolved(Colour colour, Size size) {
   if (colour.matrix == Matrix::unspecified) colour.matrix = size.height > 576 ? Matrix::bt709 : Matrix::bt601;
   if (colour.range == Range::unspecified) colour.range = Range::limited;

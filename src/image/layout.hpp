@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -39,6 +41,9 @@ struct Layout {
 };
 
 [[nodiscard]] const Layout& layout_of(Format format);
+
+/// The stride of each plane, in proportion to the first one's. Zero means no padding.
+[[nodiscard]] std::array<std::ptrdiff_t, 3> plane_strides(const FrameType& type, std::ptrdiff_t first);
 
 /// The colour with nothing left unspecified.
 [[nodiscard]] Colour resolved(Colour colour, Size size);

@@ -20,16 +20,10 @@ View View::of(const FrameType& type, const void* data, std::ptrdiff_t stride, Me
   View view{.type = type, .memory = memory};
   // One View type serves inputs and outputs, and an input is never written.
   auto* next = static_cast<std::uint8_t*>(const_cast<void*>(data));
-  const FrameType one_cell{type.format, {2, 2}};
+  const std::array<std::ptrdiff_t, 3> strides = plane_strides(type, stride);
   for (int plane = 0; plane < plane_count(type.format); ++plane) {
-    const PlaneShape shape = plane_shape(type, plane);
-    const auto narrower = static_cast<int>(plane_shape(one_cell, 0).row_bytes / plane_shape(one_cell, plane).row_bytes);
-    std::ptrdiff_t own = stride;
-    if (stride == 0 || plane > 0) {
-      own = std::max((stride + narrower - 1) / narrower, static_cast<std::ptrdiff_t>(shape.row_bytes));
-    }
-    if (plane > 0) next += view.planes[plane - 1].stride * plane_shape(type, plane - 1).rows;
-    view.planes[plane] = {next, own};
+    if (plane > 0) next += strides[plane - 1] * plane_shape(type, plane - 1).rows;
+    view.planes[plane] = {next, strides[plane]};
   }
   return view;
 }

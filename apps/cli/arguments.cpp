@@ -1,0 +1,93 @@
+#include "arguments.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "framelane/error.hpp"
+
+namespace framelane::cli {
+namespace {
+
+constexpr const char* examples = R"(Examples:
+  framelane run test: 'debayer | resize 3840x2160' --format bayer_rggb8 -o take.mp4
+  framelane run hall.avi 'gray | diff | threshold 25 | open 5 | close 5' -o motion.mp4
+  framelane run photo.jpg 'gray | sobel' -o edges.png)";
+
+/// An option whose text one of the library's functions reads.
+template <class Value, class Parse>
+CLI::Option* add_parsed(CLI::App& command, const std::string& name, Value& value, Parse parse,
+                        const std::string& help) {
+  return command.add_option_function<std::string>(
+      name, [&value, parse](const std::string& text) { value = parse(text); }, help);
+}
+
+void add_job_options(CLI::App& command, Job& job, std::vector<std::string>& outputs) {
+  Input& input = job.input;
+  Selection& selection = job.selection;
+  command.add_option("INPUT", input.path, "A video, a still, a raw file, - or test:")->required()->type_name("");
+  command.add_option("PIPELINE", job.pipeline, "Steps joined by |, in quotes; `framelane ops` lists them")
+      ->type_name("");
+  command
+      .add_option("-o,--output", outputs, ".mp4 .mkv .mov .h264 .y4m .png .jpg .tif .pgm .ppm .raw, -, raw:- or null")
+      ->type_name("[@NAME=]OUTPUT")
+      ->allow_extra_args(false);
+  command.add_flag("--overwrite", job.overwrite, "Replace existing files, once the new ones are whole");
+
+  add_parsed(command, "--device", job.device, parse_device, "auto, cpu, cuda or cuda:N")->type_name("DEVICE");
+  command.add_option("--threads", job.threads, "CPU threads for the pipeline and each codec; 0 is one a core")
+      ->check(CLI::Range(0, 1024).description(""))
+      ->type_name("N");
+  command.add_flag_callback(
+      "--no-fuse", [&job] { job.fuse = false; }, "One pass a step, with the same result");
+
+  add_parsed(command, "--start", selection.start, parse_start, "The first frame: an index, or a time such as 12.5s")
+      ->type_name("N");
+  command.add_option("--frames", selection.frames, "The most frames to process")->type_name("N");
+  command.add_option("--every", selection.every, "Take every Nth frame")->type_name("N");
+  command.add_flag("--loop", selection.loop, "Repeat the input");
+
+  add_parsed(command, "--format", input.format, parse_format, "Of raw input or test:, or the mosaic in a grey file")
+      ->type_name("FORMAT");
+  add_parsed(command, "--size", input.size, parse_size, "Of raw input or test:")->type_name("WxH");
+  command.add_option("--stride", input.stride, "From one row of raw input to the next")->type_name("BYTES");
+  add_parsed(command, "--fps", input.fps, parse_fps, "The frame rate; 30 for raw input and test: unless told")
+      ->type_name("RATE");
+}
+
+}  // namespace
+
+Request parse_arguments(int count, const char* const* arguments) {
+  Request request;
+  std::vector<std::string> outputs;
+  CLI::App app("Fused video pipelines on GPU and CPU.", "framelane");
+  app.set_version_flag("--version", "framelane " FRAMELANE_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer(examples);
+  const auto add_command = [&](const char* name, Request::Command command, const char* help) {
+    return app.add_subcommand(name, help)->callback([&request, command] { request.command = command; });
+  };
+  add_job_options(*add_command("run", Request::Command::run, "Run a pipeline from an input to outputs"), request.job,
+                  outputs);
+  add_job_options(*add_command("explain", Request::Command::explain, "Say what run would do, and write nothing"),
+                  request.job, outputs);
+  add_command("ops", Request::Command::ops, "List the steps, or one step's parameters")
+      ->footer("")
+      ->add_option("NAME", request.text, "A step")
+      ->type_name("");
+
+  try {
+    app.parse(count, arguments);
+  } catch (const CLI::CallForHelp&) {
+    return {.text = app.help()};
+  } catch (const CLI::CallForVersion&) {
+    return {.text = app.version() + "\n"};
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(std::string(error.what()) + "; see framelane --help");
+  }
+  if (app.get_subcommands().empty()) throw UsageError("a command is needed\n" + app.help());
+  for (const std::string& output : outputs) request.job.outputs.push_back(parse_destination(output));
+  return request;
+}
+
+}  // namespace framelane::cli

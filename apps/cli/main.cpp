@@ -1,0 +1,80 @@
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "arguments.hpp"
+#include "framelane/framelane.hpp"
+#include "ops.hpp"
+#include "terminal.hpp"
+
+namespace framelane::cli {
+namespace {
+
+enum Status : std::uint8_t { done = 0, failed = 1, wrong_command = 2 };
+
+Status print(const std::string& text) {
+  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write standard output");
+  }
+  return done;
+}
+
+std::string summary(const Report& report) {
+  std::vector<std::string> outputs;
+  for (const FrameType& type : report.outputs) outputs.push_back(name(type));
+  std::string text =
+      fmt::format("{}{} frame{} in {:.2f} s, {:.1f} fps on {}: {} -> {}\n",
+                  report.cut_short ? "stopped early after " : "", report.frames, report.frames == 1 ? "" : "s",
+                  report.elapsed.count(), static_cast<double>(report.frames) / report.elapsed.count(),
+                  name(report.device), name(report.input), fmt::join(outputs, ", "));
+  for (const std::string& note : report.notes) text += fmt::format("note: {}\n", note);
+  return text;
+}
+
+Report run_watched(const Job& job) {
+  catch_interrupts();
+  ProgressLine line;
+  return run(job, [&](const Progress& progress) {
+    line.show(progress);
+    return !interrupted();
+  });
+}
+
+Status perform(const Request& request) {
+  switch (request.command) {
+    case Request::Command::print:
+      return print(request.text);
+    case Request::Command::ops:
+      return print(request.text.empty() ? list_steps() : describe_step(request.text));
+    case Request::Command::explain:
+      return print(explain(request.job));
+    case Request::Command::run:
+      break;
+  }
+  const Report report = run_watched(request.job);
+  say(summary(report));
+  return report.cut_short ? failed : done;
+}
+
+Status complain(const std::exception& error, Status status) {
+  say("framelane: ");
+  say(error.what());
+  say("\n");
+  return status;
+}
+
+}  // namespace
+}  // namespace framelane::cli
+
+int main(int count, char** arguments) {
+  using namespace framelane::cli;
+  try {
+    return perform(parse_arguments(count, arguments));
+  } catch (const framelane::UsageError& error) {
+    return complain(error, wrong_command);
+  } catch (const std::exception& error) {
+    return complain(error, failed);
+  }
+}

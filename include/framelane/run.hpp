@@ -1,0 +1,113 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "framelane/device.hpp"
+#include "framelane/format.hpp"
+
+namespace framelane {
+
+using Seconds = std::chrono::duration<double>;
+
+/// Where frames come from.
+struct Input {
+  /// A video, a still, a raw file, `-` for standard input, or `test:` for the built-in scene.
+  std::string path{};
+  /// These describe raw input and the test scene. A Bayer format also says that a grey file holds a mosaic.
+  std::optional<Format> format{};
+  std::optional<Size> size{};
+  /// Bytes from one row of raw input to the next. Zero means no padding.
+  std::size_t stride = 0;
+  /// Frames a second. It replaces a video's own timestamps.
+  std::optional<double> fps{};
+};
+
+/// Which of the input's frames are processed.
+struct Selection {
+  /// A frame's index, or a time after the first frame.
+  std::variant<std::int64_t, Seconds> start{};
+  /// The most frames to process.
+  std::optional<std::int64_t> frames{};
+  std::int64_t every = 1;
+  /// Repeats the input, with indices and times counting on.
+  bool loop = false;
+};
+
+/// Where one of the pipeline's values goes.
+struct Destination {
+  /// A file, whose extension says what to write; `-` or `raw:-` for standard output; or `null`.
+  std::string path{};
+  /// A name given with `@name`, without the `@`. Empty means the last value.
+  std::string value{};
+};
+
+/// A whole run: an input, a pipeline and its outputs.
+struct Job {
+  Input input{};
+  std::string pipeline{};
+  /// With none, the result is computed and dropped.
+  std::vector<Destination> outputs{};
+  Selection selection{};
+  /// Automatic is the CPU for a small job, and otherwise the GPU if one is usable.
+  Device device{};
+  /// CPU threads for the pipeline and for each codec. Zero means one for each core.
+  int threads = 0;
+  bool fuse = true;
+  /// Lets a finished output replace an existing file. An input is never replaced.
+  bool overwrite = false;
+};
+
+struct Progress {
+  /// Frames that the slowest output has taken.
+  std::int64_t frames = 0;
+  /// An estimate, where the input gives one.
+  std::optional<std::int64_t> total{};
+  /// Since the first frame was read.
+  Seconds elapsed{};
+};
+
+struct Report {
+  Device device{};
+  /// Frames that reached every output.
+  std::int64_t frames = 0;
+  /// From reading the first frame to closing the last file.
+  Seconds elapsed{};
+  /// The first frame as it was read, and as each output took it.
+  FrameType input{};
+  std::vector<FrameType> outputs{};
+  /// Whether the run was stopped before the end of an input that has one. The new files are then valid but short,
+  /// and have not replaced older ones.
+  bool cut_short = false;
+  /// What the user should know, a sentence each.
+  std::vector<std::string> notes{};
+};
+
+/// Called on the thread that called `run`, many times a second. Returning false stops the input; the frames already
+/// read are still written, and the files are completed.
+using Watcher = std::function<bool(const Progress&)>;
+
+/// Runs a job to its end, with reading, computing and each output on threads of their own.
+///
+/// A mistake in the job is a UsageError. Any other failure is an Error that names the first cause, thrown once what
+/// could be read has been written. FFmpeg's log, which is global, is taken over to learn those causes.
+Report run(const Job& job, const Watcher& watcher = {});
+
+/// What `run` would do, as text. It reads the first frame and writes nothing, and needs no GPU to describe one.
+[[nodiscard]] std::string explain(const Job& job);
+
+/// Reads `OUTPUT` or `@NAME=OUTPUT`.
+[[nodiscard]] Destination parse_destination(std::string_view text);
+/// Reads a frame's index such as `300`, or a time such as `12.5s`. Throws a UsageError for anything else.
+[[nodiscard]] std::variant<std::int64_t, Seconds> parse_start(std::string_view text);
+/// Reads `25`, `29.97` or `30000/1001`. Throws a UsageError for anything else.
+[[nodiscard]] double parse_fps(std::string_view text);
+
+}  // namespace framelane

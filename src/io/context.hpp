@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "framelane/error.hpp"
+
+namespace framelane::io {
+
+/// Thrown out of a read that was waiting for data when the run was stopped.
+class Stopped : public Error {
+ public:
+  Stopped() : Error("stopped while waiting for input") {}
+};
+
+/// What the source and the sinks of one run share. Any thread may use it.
+class Context {
+ public:
+  explicit Context(int threads) : threads_(threads) {}
+
+  /// For each codec. Zero means one for each core.
+  [[nodiscard]] int threads() const { return threads_; }
+
+  void stop() { stopped_ = true; }
+  [[nodiscard]] bool stopped() const { return stopped_; }
+
+  /// Tells the user something, once however often it is said.
+  void note(const std::string& sentence) {
+    const std::scoped_lock lock(mutex_);
+    if (std::ranges::find(notes_, sentence) == notes_.end()) notes_.push_back(sentence);
+  }
+
+  [[nodiscard]] std::vector<std::string> notes() const {
+    const std::scoped_lock lock(mutex_);
+    return notes_;
+  }
+
+ private:
+  int threads_;
+  std::atomic<bool> stopped_ = false;
+  mutable std::mutex mutex_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace framelane::io

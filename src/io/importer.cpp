@@ -1,0 +1,109 @@
+#include "io/importer.hpp"
+
+#include <fmt/format.h>
+
+#include "image/layout.hpp"
+
+extern "C" {
+#include <libavutil/opt.h>
+#include <libswscale/swscale.h>
+}
+
+namespace framelane::io {
+namespace {
+
+AVPixelFormat pixel_format(const AVFrame& frame) { return static_cast<AVPixelFormat>(frame.format); }
+
+bool has_alpha(const AVFrame& frame, const AVPixFmtDescriptor& format) {
+  if ((format.flags & AV_PIX_FMT_FLAG_PAL) == 0) return (format.flags & AV_PIX_FMT_FLAG_ALPHA) != 0;
+  const std::span palette(reinterpret_cast<const std::uint32_t*>(frame.data[1]), AVPALETTE_COUNT);
+  return std::ranges::any_of(palette, [](std::uint32_t argb) { return argb >> 24 != 0xFF; });
+}
+
+/// The smallest format of ours that holds all that the frame does.
+Format holder_of(const AVFrame& frame) {
+  using enum Format;
+  const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(pixel_format(frame));
+  const int bits = format.comp[0].depth;
+  if (has_alpha(frame, format)) return bits > 8 ? rgba64le : rgba;
+  if ((format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0) return bits > 8 ? rgb48le : rgb24;
+  if (format.nb_components == 1) return bits > 8 ? gray16le : gray;
+  if (bits > 10) return rgb48le;
+  if (format.log2_chroma_w == 1 && format.log2_chroma_h == 1) return bits > 8 ? yuv420p10le : yuv420p;
+  return bits > 8 ? yuv444p10le : yuv444p;
+}
+
+FrameType type_of(const AVFrame& frame, Format format) {
+  const bool is_yuv = layout_of(format).model == Model::yuv;
+  return {format, {frame.width, frame.height}, is_yuv ? ffmpeg::colour_of(frame) : Colour{}};
+}
+
+Frame share(ffmpeg::Owned<AVFrame> frame, Format format) {
+  View view{type_of(*frame, format)};
+  for (int p = 0; p < plane_count(format); ++p) view.planes[p] = {frame->data[p], frame->linesize[p]};
+  return {view, std::move(frame)};
+}
+
+}  // namespace
+
+Frame Importer::import(ffmpeg::Owned<AVFrame> decoded, Orientation orientation, FramePool& frames) {
+  const std::optional<Format> same = ffmpeg::format_of(pixel_format(*decoded));
+  // Our grey is always full range.
+  const bool limited_grey = same && layout_of(*same).model == Model::gray && decoded->color_range == AVCOL_RANGE_MPEG;
+  const bool usable = same && orientation.suits(*same) && !limited_grey;
+  Frame stored = usable ? share(std::move(decoded), *same) : convert(*decoded, holder_of(*decoded));
+  if (orientation == Orientation{}) return stored;
+  Frame upright = frames.take(orientation.upright(stored.type()));
+  orientation.apply(stored, upright);
+  return upright;
+}
+
+Frame Importer::convert(const AVFrame& decoded, Format format) {
+  const FrameType type = type_of(decoded, format);
+  const Conversion conversion{decoded.format, type, ffmpeg::colour_of(decoded)};
+  if (conversion != conversion_) make_scaler(conversion);
+
+  Frame frame = converted_.take(type);
+  std::array<std::uint8_t*, 4> planes{};
+  std::array<int, 4> strides{};
+  for (int p = 0; p < plane_count(format); ++p) {
+    planes[p] = frame.view().planes[p].data;
+    strides[p] = static_cast<int>(frame.view().planes[p].stride);
+  }
+  if (sws_scale(scaler_.get(), decoded.data, decoded.linesize, 0, decoded.height, planes.data(), strides.data()) < 0) {
+    throw Error(fmt::format("cannot convert {} frames", av_get_pix_fmt_name(pixel_format(decoded))));
+  }
+  return frame;
+}
+
+void Importer::make_scaler(const Conversion& conversion) {
+  const auto from = static_cast<AVPixelFormat>(conversion.from);
+  const Size size = conversion.to.size;
+  const AVPixelFormat to = ffmpeg::pixel_format_of(conversion.to.format);
+  constexpr int flags = SWS_BILINEAR | SWS_ACCURATE_RND | SWS_BITEXACT | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP;
+  scaler_.reset(sws_alloc_context(), sws_freeContext);
+  if (!scaler_) throw std::bad_alloc();
+
+  // YUV keeps its range, and grey is full range unless it says otherwise.
+  const Colour colour = resolved(conversion.colour, size);
+  const bool is_grey = av_pix_fmt_desc_get(from)->nb_components < 3;
+  const int from_full = (is_grey ? conversion.colour.range != Range::limited : colour.range == Range::full) ? 1 : 0;
+  const int to_full = layout_of(conversion.to.format).model == Model::yuv ? from_full : 1;
+  const int* matrix = sws_getCoefficients(colour.matrix == Matrix::bt601   ? SWS_CS_ITU601
+                                          : colour.matrix == Matrix::bt709 ? SWS_CS_ITU709
+                                                                           : SWS_CS_BT2020);
+  // Set before the scaler starts, since that is when it picks a plain copy or a conversion of range.
+  const std::initializer_list<std::pair<const char*, int>> options{
+      {"srcw", size.width},     {"srch", size.height},  {"src_format", from},
+      {"src_range", from_full}, {"dstw", size.width},   {"dsth", size.height},
+      {"dst_format", to},       {"dst_range", to_full}, {"sws_flags", flags}};
+  const bool ready =
+      std::ranges::all_of(
+          options, [&](auto option) { return av_opt_set_int(scaler_.get(), option.first, option.second, 0) >= 0; }) &&
+      sws_init_context(scaler_.get(), nullptr, nullptr) >= 0 &&
+      sws_setColorspaceDetails(scaler_.get(), matrix, from_full, matrix, to_full, 0, 1 << 16, 1 << 16) >= 0;
+  if (!ready) throw Error(fmt::format("cannot convert {} frames", av_get_pix_fmt_name(from)));
+  conversion_ = conversion;
+}
+
+}  // namespace framelane::io

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "framelane/frame.hpp"
+
+namespace framelane::io {
+
+struct Ratio {
+  int numerator = 1;
+  int denominator = 1;
+
+  [[nodiscard]] double value() const { return static_cast<double>(numerator) / denominator; }
+  [[nodiscard]] Ratio inverse() const { return {denominator, numerator}; }
+};
+
+/// What is known of a frame but not used to compute with it. It passes from the source to the sinks.
+struct Tags {
+  /// The frame's place in the input, from 0.
+  std::int64_t index = 0;
+  /// In ticks. It rises from each frame to the next.
+  std::int64_t time = 0;
+  /// Seconds.
+  Ratio tick{};
+  /// The nominal frames a second.
+  Ratio rate{};
+  /// A pixel's width over its height.
+  Ratio aspect{};
+  /// The code points of ITU-T H.273, in which 2 is unspecified.
+  int primaries = 2;
+  int transfer = 2;
+  /// Whether sound goes with the frames in the input.
+  bool has_audio = false;
+
+  /// The nominal ticks from one frame to the next.
+  [[nodiscard]] std::int64_t duration() const;
+};
+
+struct Picture {
+  Frame frame;
+  Tags tags;
+};
+
+/// The simplest fraction that is close to a positive number: 30000/1001 for 29.97003.
+[[nodiscard]] Ratio to_ratio(double value);
+/// The tags of frames that follow each other evenly, at `fps` or else 30 a second.
+[[nodiscard]] Tags even_tags(std::int64_t index, std::optional<double> fps);
+
+}  // namespace framelane::io

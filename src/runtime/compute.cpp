@@ -1,0 +1,88 @@
+#include "runtime/compute.hpp"
+
+namespace framelane::runtime {
+
+void Result::wait() const {
+  if (!on_gpu) return;
+  const cuda::Current current(*on_gpu->gpu);
+  on_gpu->downloaded.wait();
+}
+
+Compute::Streams::Streams(const cuda::Gpu& device)
+    : gpu(device),
+      current(device),
+      upload(cuda::make_stream(device)),
+      compute(cuda::make_stream(device)),
+      download(cuda::make_stream(device)),
+      uploaded(device),
+      computed(device) {}
+
+Compute::Compute(const Setup& setup) : targets_(setup.targets()), pipeline_(setup.make_pipeline()) {
+  if (setup.device().kind == Device::Kind::cuda) streams_.emplace(cuda::Gpu::get(setup.device().index));
+}
+
+Compute::~Compute() {
+  if (!streams_) return;
+  try {
+    // After a failure, work that no sink will wait for may still be using the buffers.
+    for (const auto& stream : {streams_->upload, streams_->compute, streams_->download})
+      cuda::synchronise(stream.get());
+  } catch (const Error&) {  // A broken GPU runs nothing, and the sinks report it.
+  }
+}
+
+std::shared_ptr<const Result> Compute::operator()(io::Picture picture) {
+  const FrameType type = picture.frame.type();
+  const std::shared_ptr<Result> result = results_.take(type, [&] { return allocate(type); });
+  result->tags = picture.tags;
+  if (streams_ && result->on_gpu) {
+    result->on_gpu->pinned_input = std::move(picture.frame);
+    queue(*result->on_gpu, result->outputs, *streams_);
+  } else {
+    run(picture.frame, result->outputs, nullptr);
+  }
+  return result;
+}
+
+Result Compute::allocate(const FrameType& input) const {
+  const std::vector<FrameType> types = pipeline_.output_types(input);
+  Result result;
+  const auto make = [&](const FrameType& type, Memory memory) {
+    result.bytes += packed_bytes(type);
+    return Frame(type, memory, streams_ ? streams_->gpu.index : 0);
+  };
+  if (!streams_) {
+    for (const FrameType& type : types) result.outputs.push_back(make(type, Memory::host));
+    return result;
+  }
+  Result::OnGpu buffers{&streams_->gpu, {}, make(input, Memory::device), {}, cuda::Event(streams_->gpu)};
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    buffers.outputs.push_back(make(types[i], Memory::device));
+    result.outputs.push_back(targets_[i].is_null() ? buffers.outputs.back() : make(types[i], Memory::pinned));
+  }
+  result.on_gpu = std::move(buffers);
+  return result;
+}
+
+void Compute::queue(Result::OnGpu& buffers, const std::vector<Frame>& outputs, Streams& streams) {
+  // A stream waits for an event as it was last recorded when `hold` was called, so all frames can share these two.
+  cuda::copy_async(buffers.pinned_input, buffers.input, streams.upload.get());
+  streams.uploaded.record(streams.upload.get());
+
+  streams.uploaded.hold(streams.compute.get());
+  run(buffers.input, buffers.outputs, streams.compute.get());
+  streams.computed.record(streams.compute.get());
+
+  streams.computed.hold(streams.download.get());
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (!targets_[i].is_null()) cuda::copy_async(buffers.outputs[i], outputs[i], streams.download.get());
+  }
+  buffers.downloaded.record(streams.download.get());
+}
+
+void Compute::run(const View& input, const std::vector<Frame>& outputs, Stream stream) {
+  views_.assign(outputs.begin(), outputs.end());
+  pipeline_.run(input, views_, stream);
+}
+
+}  // namespace framelane::runtime

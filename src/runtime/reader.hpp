@@ -1,0 +1,62 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+
+#include "framelane/run.hpp"
+#include "io/source.hpp"
+
+namespace framelane::runtime {
+
+/// The selected frames of an input.
+class Reader {
+ public:
+  /// Reads the first of them, and throws an Error if there is none. The arguments must outlive it.
+  Reader(const Input& input, const Selection& selection, io::Context& context);
+
+  [[nodiscard]] const io::SourceInfo& info() const { return info_; }
+  [[nodiscard]] const FrameType& first_type() const { return first_type_; }
+  /// An estimate of how many frames are selected.
+  [[nodiscard]] std::optional<std::int64_t> expected_frames() const { return expected_frames_; }
+  /// Whether being stopped is the normal way for it to end.
+  [[nodiscard]] bool is_open_ended() const { return !selection_.frames && (selection_.loop || info_.is_stream); }
+  /// Reads ahead to find out. Call it before `next`.
+  [[nodiscard]] bool has_several_frames();
+
+  /// Gives pinned frames from now on.
+  void pin_frames(int gpu);
+
+  /// Nothing at the end. Throws Stopped once the context is stopped, and at the end an Error if there was damage.
+  [[nodiscard]] std::optional<io::Picture> next();
+
+ private:
+  [[nodiscard]] bool read_ahead();
+  [[nodiscard]] std::optional<io::Picture> next_of_any();
+  [[nodiscard]] bool has_started(const io::Tags& tags) const;
+  [[nodiscard]] std::optional<std::int64_t> estimate_frames(const io::Tags& first) const;
+  void check_damage() const;
+
+  const Input& input_;
+  const Selection& selection_;
+  io::Context& context_;
+  std::unique_ptr<io::Source> source_;
+  io::SourceInfo info_;
+  FrameType first_type_;
+  std::optional<std::int64_t> expected_frames_;
+
+  io::FramePool frames_;
+  std::optional<io::FramePool> pinned_;
+  std::deque<io::Picture> ahead_;
+  bool ended_ = false;
+
+  std::int64_t read_ = 0;
+  std::int64_t selected_ = 0;
+  std::optional<std::int64_t> next_index_;
+  std::int64_t first_time_ = 0;
+  std::int64_t end_time_ = 0;
+  /// What is added to the times of this lap of a loop.
+  std::int64_t lap_time_ = 0;
+};
+
+}  // namespace framelane::runtime
