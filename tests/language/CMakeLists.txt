@@ -1,0 +1,1 @@
+target_sources(framelane_tests PRIVATE language_test.cpp)
