@@ -99,7 +99,8 @@ Picture resampled(Builder& builder, const Picture& picture, Size size, Subsampli
     const Grids to = grids_of(result, chroma);
     Sweeps sweeps{sweep_between(from.across, to.across, method), sweep_between(from.down, to.down, method)};
     // OpenCV's INTER_AREA blends only two inputs along each axis as soon as one of them grows.
-    if (method == Method::area && grows) sweeps.first.most_taps = sweeps.second.most_taps = 2;
+    const bool respaced = from.across.spacing != to.across.spacing || from.down.spacing != to.down.spacing;
+    if (method == Method::area && grows && !respaced) sweeps.first.most_taps = sweeps.second.most_taps = 2;
     return sweeps;
   });
   return result;

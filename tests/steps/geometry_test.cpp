@@ -54,6 +54,16 @@ TEST_P(Resize, AreaIsOpenCvs) {
   for (const Change change : changes) expect_like_opencv(gray, change, "area", cv::INTER_AREA, 1);
 }
 
+TEST_P(Resize, AreaEnlargesByOverlapEvenWhereOpenCvSlips) {
+  expect_like("resize 90x3 method=area", gray, {{{81, 3}}}, rounding, [](const cv::Mat& input) {
+    cv::Mat tenths;
+    cv::repeat(as_double(input).reshape(1, 81 * 3), 1, 10, tenths);
+    cv::Mat means;
+    cv::reduce(tenths.reshape(1, 90 * 3), means, 1, cv::REDUCE_AVG);
+    return means.reshape(1, 3);
+  });
+}
+
 TEST_P(Resize, TakesWordsAndEveryChannel) {
   for (const Format format : {gray12, bgr24, rgba}) {
     for (const Change change : {changes[0], changes[7]}) expect_like_opencv(format, change, "", cv::INTER_LINEAR, 1);
@@ -112,6 +122,16 @@ TEST_P(Resize, KeepsChromaWhereItsSitingSays) {
 
 FRAMELANE_ON_EACH_DEVICE(Resize);
 
+/// Where an output starts exactly on an input, INTER_AREA's product of doubles can fall just short of it when
+/// enlarging, and OpenCV then shows a pixel that is not under the output at all.
+bool opencv_slips(int from, int to) {
+  const double scale = 1 / (1.0 * to / from);
+  for (int x = 0; x < to; ++x) {
+    if (static_cast<int>(x * scale) != x * from / to) return true;
+  }
+  return false;
+}
+
 TEST(ResizeOnTheCpu, AgreesWithOpenCvAtRandomRatios) {
   std::mt19937 random(7);
   const auto side = [&] { return 1 + static_cast<int>(random() % 90); };
@@ -126,7 +146,10 @@ TEST(ResizeOnTheCpu, AgreesWithOpenCvAtRandomRatios) {
     };
     check("nearest", cv::INTER_NEAREST_EXACT, 0);
     check("linear", cv::INTER_LINEAR, 1);
-    check("area", cv::INTER_AREA, 1);
+    const bool shrinks = to.width <= from.width && to.height <= from.height;
+    if (shrinks || !(opencv_slips(from.width, to.width) || opencv_slips(from.height, to.height))) {
+      check("area", cv::INTER_AREA, 1);
+    }
   }
 }
 
