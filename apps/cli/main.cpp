@@ -24,11 +24,13 @@ Status print(const std::string& text) {
 std::string summary(const Report& report) {
   std::vector<std::string> outputs;
   for (const FrameType& type : report.outputs) outputs.push_back(name(type));
-  std::string text =
-      fmt::format("{}{} frame{} in {:.2f} s, {:.1f} fps on {}: {} -> {}\n",
-                  report.cut_short ? "stopped early after " : "", report.frames, report.frames == 1 ? "" : "s",
-                  report.elapsed.count(), static_cast<double>(report.frames) / report.elapsed.count(),
-                  name(report.device), name(report.input), fmt::join(outputs, ", "));
+  const double seconds = report.elapsed.count();
+  // The clock starts once the first frame is read, so it says little about a single one.
+  const std::string work = report.frames == 1 ? "1 frame"
+                                              : fmt::format("{} frames in {:.2f} s, {:.1f} fps", report.frames, seconds,
+                                                            static_cast<double>(report.frames) / seconds);
+  std::string text = fmt::format("{}{} on {}: {} -> {}\n", report.cut_short ? "stopped early after " : "", work,
+                                 name(report.device), name(report.input), fmt::join(outputs, ", "));
   for (const std::string& note : report.notes) text += fmt::format("note: {}\n", note);
   return text;
 }

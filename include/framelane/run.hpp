@@ -78,7 +78,7 @@ struct Report {
   Device device{};
   /// Frames that reached every output.
   std::int64_t frames = 0;
-  /// From reading the first frame to closing the last file.
+  /// From when the first frame had been read until the last file was closed.
   Seconds elapsed{};
   /// The first frame as it was read, and as each output took it.
   FrameType input{};

@@ -7,11 +7,6 @@
 
 #include "image/layout.hpp"
 
-extern "C" {
-#include <libavutil/avstring.h>
-#include <libavutil/opt.h>
-}
-
 namespace framelane::io {
 namespace {
 
@@ -57,8 +52,8 @@ void Decoder::open_container() {
   const int probed = av_probe_input_buffer2(channel_.get(), &format, "", nullptr, 0, 0);
   channel_.rethrow();
   if (probed < 0) {
-    throw Error(
-        fmt::format("{} is not a video or picture of a known kind; raw frames need --format and --size", file_.name()));
+    throw Error(fmt::format("{} is not a video or picture that FFmpeg can read; raw frames need --format and --size",
+                            file_.name()));
   }
   if (av_match_name(format->name, "hls,dash,concat,imf,sdp") != 0) {
     throw Error(fmt::format("{} is a playlist ({}), and the files or addresses that an input names are never opened",
@@ -71,8 +66,9 @@ void Decoder::open_container() {
   // No protocol has this name, so no demuxer can open anything further.
   check(av_opt_set(container_.get(), "protocol_whitelist", "none", 0));
   // A still is one packet. Split by a parser, the previews and gain maps that follow a photograph would be frames.
-  is_still_ = std::string_view(format->name).ends_with("_pipe") && file_.size() &&
-              ffmpeg::container_named(extension_of(file_.name())) == "image2";
+  const bool named_as_still = file_.size() && ffmpeg::container_named(extension_of(file_.name())) == "image2";
+  if (named_as_still && std::string_view(format->name) == "mjpeg") format = av_find_input_format("jpeg_pipe");
+  is_still_ = named_as_still && std::string_view(format->name).ends_with("_pipe");
   if (is_still_) container_->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
 
   AVFormatContext* container = container_.release();  // Opening frees it on failure.

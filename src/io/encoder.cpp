@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-extern "C" {
-#include <libavutil/opt.h>
-}
-
 namespace framelane::io {
 namespace {
 

@@ -45,7 +45,8 @@ void* opaque_of(void* context) {
 }
 
 void hear(void* context, int level, const char* format, va_list arguments) {
-  if (level > AV_LOG_ERROR) return;
+  // Concealment is logged as mere information, and with several threads the frame's own flag for it can be lost.
+  if (level > AV_LOG_ERROR && !std::string_view(format).starts_with("concealing")) return;
   std::array<char, 256> text{};
   if (std::vsnprintf(text.data(), text.size(), format, arguments) < 0) return;
   std::string_view message = text.data();

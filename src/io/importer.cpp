@@ -5,7 +5,6 @@
 #include "image/layout.hpp"
 
 extern "C" {
-#include <libavutil/opt.h>
 #include <libswscale/swscale.h>
 }
 
@@ -20,6 +19,14 @@ bool has_alpha(const AVFrame& frame, const AVPixFmtDescriptor& format) {
   return std::ranges::any_of(palette, [](std::uint32_t argb) { return argb >> 24 != 0xFF; });
 }
 
+/// Our grey is always full range, so video's grey is the luma of YUV. Deeper grey is left as the counts it is.
+bool is_video_grey(const AVFrame& frame) {
+  const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(pixel_format(frame));
+  const int bits = format.comp[0].depth;
+  return format.nb_components == 1 && (format.flags & AV_PIX_FMT_FLAG_PAL) == 0 && bits >= 8 && bits <= 10 &&
+         frame.color_range == AVCOL_RANGE_MPEG;
+}
+
 /// The smallest format of ours that holds all that the frame does.
 Format holder_of(const AVFrame& frame) {
   using enum Format;
@@ -27,7 +34,7 @@ Format holder_of(const AVFrame& frame) {
   const int bits = format.comp[0].depth;
   if (has_alpha(frame, format)) return bits > 8 ? rgba64le : rgba;
   if ((format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0) return bits > 8 ? rgb48le : rgb24;
-  if (format.nb_components == 1) return bits > 8 ? gray16le : gray;
+  if (format.nb_components == 1 && !is_video_grey(frame)) return bits > 8 ? gray16le : gray;
   if (bits > 10) return rgb48le;
   if (format.log2_chroma_w == 1 && format.log2_chroma_h == 1) return bits > 8 ? yuv420p10le : yuv420p;
   return bits > 8 ? yuv444p10le : yuv444p;
@@ -48,9 +55,7 @@ Frame share(ffmpeg::Owned<AVFrame> frame, Format format) {
 
 Frame Importer::import(ffmpeg::Owned<AVFrame> decoded, Orientation orientation, FramePool& frames) {
   const std::optional<Format> same = ffmpeg::format_of(pixel_format(*decoded));
-  // Our grey is always full range.
-  const bool limited_grey = same && layout_of(*same).model == Model::gray && decoded->color_range == AVCOL_RANGE_MPEG;
-  const bool usable = same && orientation.suits(*same) && !limited_grey;
+  const bool usable = same && orientation.suits(*same) && !is_video_grey(*decoded);
   Frame stored = usable ? share(std::move(decoded), *same) : convert(*decoded, holder_of(*decoded));
   if (orientation == Orientation{}) return stored;
   Frame upright = frames.take(orientation.upright(stored.type()));
@@ -84,10 +89,9 @@ void Importer::make_scaler(const Conversion& conversion) {
   scaler_.reset(sws_alloc_context(), sws_freeContext);
   if (!scaler_) throw std::bad_alloc();
 
-  // YUV keeps its range, and grey is full range unless it says otherwise.
+  // Luma is copied when both sides claim one range, and swscale takes all grey to be full range.
   const Colour colour = resolved(conversion.colour, size);
-  const bool is_grey = av_pix_fmt_desc_get(from)->nb_components < 3;
-  const int from_full = (is_grey ? conversion.colour.range != Range::limited : colour.range == Range::full) ? 1 : 0;
+  const int from_full = av_pix_fmt_desc_get(from)->nb_components < 3 || colour.range == Range::full ? 1 : 0;
   const int to_full = layout_of(conversion.to.format).model == Model::yuv ? from_full : 1;
   const int* matrix = sws_getCoefficients(colour.matrix == Matrix::bt601   ? SWS_CS_ITU601
                                           : colour.matrix == Matrix::bt709 ? SWS_CS_ITU709

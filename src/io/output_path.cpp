@@ -4,6 +4,8 @@
 
 #include <system_error>
 
+#include "io/source.hpp"
+
 namespace framelane::io {
 namespace {
 
@@ -38,8 +40,8 @@ fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.
 
 }  // namespace
 
-OutputPath::OutputPath(std::string_view text, std::string_view stem, bool overwrite)
-    : standard_output_(text == "-"), overwrite_(overwrite) {
+OutputPath::OutputPath(std::string_view text, const Input& input, bool overwrite)
+    : input_(file_of(input)), standard_output_(text == "-"), overwrite_(overwrite) {
   std::string_view rest = standard_output_ ? "/dev/stdout" : text;
   const auto consume = [&](std::string_view prefix) {
     const bool found = rest.starts_with(prefix);
@@ -53,7 +55,7 @@ OutputPath::OutputPath(std::string_view text, std::string_view stem, bool overwr
   while (!rest.empty()) {
     std::string& part = digits_ ? tail_ : head_;
     if (consume("{name}")) {
-      part += stem;
+      part += stem_of(input);
     } else if (consume("%%")) {
       part += '%';
     } else if (consume("%d")) {
@@ -93,20 +95,27 @@ bool OutputPath::matches(const fs::path& candidate) const {
 }
 
 std::vector<fs::path> OutputPath::existing() const {
-  if (!digits_) return is_taken(head_) ? std::vector{path(0)} : std::vector<fs::path>{};
+  // A path such as new/../old.mp4 leads nowhere now, but will once its folders are made.
+  const fs::path folder = fs::path(head_).has_parent_path() ? real(folder_of(path(0))) : "";
   std::vector<fs::path> found;
+  if (!digits_) {
+    if (const fs::path file = folder / path(0).filename(); is_taken(file)) found.push_back(file);
+    return found;
+  }
   std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(real(folder_of(path(0))), absent)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder.empty() ? "." : folder, absent)) {
     if (matches(entry.path())) found.push_back(entry.path());
   }
   return found;
 }
 
-void OutputPath::check_against_input(const fs::path& input) const {
-  for (const fs::path& file : existing()) {
-    if (same_file(file, input)) {
-      throw UsageError(fmt::format("{} is the input, which is never overwritten", digits_ ? file.string() : name()));
-    }
+void OutputPath::check_against_input() const {
+  for (const fs::path& file : existing()) check_not_input(file);
+}
+
+void OutputPath::check_not_input(const fs::path& target) const {
+  if (same_file(target, input_)) {
+    throw UsageError(fmt::format("{} is the input, which is never overwritten", digits_ ? target.string() : name()));
   }
 }
 
@@ -147,6 +156,7 @@ File OutputPath::open(const fs::path& target) {
   if (error) throw Error(fmt::format("cannot make the folder {}: {}", folder_of(target).string(), error.message()));
   if (std::optional<File> file = File::create(target, fs::perms::all)) return std::move(*file);
 
+  check_not_input(target);
   check_replaceable(target);
   // A link stays a link, and a private file stays private.
   const fs::path old = fs::is_symlink(target) ? real(target) : target;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "framelane/run.hpp"
 #include "io/file.hpp"
 
 namespace framelane::io {
@@ -17,16 +18,16 @@ namespace framelane::io {
 /// `commit` renames it.
 class OutputPath {
  public:
-  /// `text` is `-` for standard output, or a path in which `{name}` stands for `stem`, `%d` or `%05d` for a frame's
-  /// index and `%%` for a percent sign. Nothing is touched yet.
-  OutputPath(std::string_view text, std::string_view stem, bool overwrite);
+  /// `text` is `-` for standard output, or a path in which `{name}` stands for the input's stem, `%d` or `%05d` for
+  /// a frame's index and `%%` for a percent sign. Nothing is touched yet.
+  OutputPath(std::string_view text, const Input& input, bool overwrite);
 
   /// For messages.
   [[nodiscard]] std::string name() const;
   [[nodiscard]] bool numbered() const { return digits_.has_value(); }
 
   /// Each throws a UsageError if writing this output would harm the input, another output, or an existing file.
-  void check_against_input(const std::filesystem::path& input) const;
+  void check_against_input() const;
   void check_against(const OutputPath& other) const;
   void check_against_existing() const;
 
@@ -49,8 +50,10 @@ class OutputPath {
   [[nodiscard]] bool matches(const std::filesystem::path& candidate) const;
   [[nodiscard]] std::vector<std::filesystem::path> existing() const;
   [[nodiscard]] File open(const std::filesystem::path& target);
+  void check_not_input(const std::filesystem::path& target) const;
   void check_replaceable(const std::filesystem::path& target) const;
 
+  std::filesystem::path input_;
   bool standard_output_;
   bool overwrite_;
   /// The path is the head, and if it is numbered then the index in at least so many digits and the tail.

@@ -52,39 +52,11 @@ void blend(const View& sprite, Point corner, const View& onto) {
   }
 }
 
-/// Keeps the one colour that a sensor sees at each pixel.
-void mosaic(const View& rgb, const View& to) {
-  const Layout& layout = layout_of(to.type.format);
-  for (int y = 0; y < to.type.size.height; ++y) {
-    const std::uint8_t* in = rgb.planes[0].data + y * rgb.planes[0].stride;
-    std::uint8_t* out = to.planes[0].data + y * to.planes[0].stride;
-    for (int x = 0; x < to.type.size.width; ++x, in += 3) {
-      const int channel = ((x ^ layout.red_x) & 1) + ((y ^ layout.red_y) & 1);
-      const int value = in[channel] * 0x101 >> (16 - layout.bits);
-      *out++ = value & 0xFF;
-      if (layout.bits > 8) *out++ = value >> 8;
-    }
-  }
+/// Turns rgb24 into the scene's format, with the matrix that suits the whole scene.
+Pipeline conversion_to(const FrameType& scene) {
+  const Output output{.formats = {scene.format}, .matrix = resolved({}, scene.size).matrix};
+  return Pipeline("", {.device = Device::cpu(), .threads = 1, .outputs = {output}});
 }
-
-/// Turns rgb24 pictures of one size into the scene's format.
-class Converter {
- public:
-  explicit Converter(const FrameType& scene) {
-    if (layout_of(scene.format).model == Model::bayer) return;
-    const Output output{.formats = {scene.format}, .matrix = resolved({}, scene.size).matrix};
-    pipeline_.emplace("", PipelineOptions{.device = Device::cpu(), .threads = 1, .outputs = {output}});
-  }
-
-  [[nodiscard]] Colour colour(Size size) const {
-    return pipeline_ ? pipeline_->output_types({Format::rgb24, size}).front().colour : Colour{};
-  }
-
-  void operator()(const View& rgb, const View& to) { pipeline_ ? pipeline_->run(rgb, to) : mosaic(rgb, to); }
-
- private:
-  std::optional<Pipeline> pipeline_;
-};
 
 /// A panning landscape with balloons. The landscape is converted once; each frame is a copy of it in which only the
 /// patches around the balloons are drawn and converted afresh.
@@ -95,16 +67,14 @@ class TestScene final : public Source {
         fps_(input.fps),
         frames_(endless ? std::nullopt : std::optional(default_frames)) {
     const Size period{even(type_.size.width), type_.size.height};
-    Converter convert(type_);
-    type_.colour = convert.colour(period);
     rgb_landscape_ = scenery::landscape(period);
-    landscape_ = Frame({type_.format, period, type_.colour});
-    convert(rgb_landscape_, landscape_);
+    landscape_ = conversion_to(type_)(rgb_landscape_);
+    type_.colour = landscape_.type().colour;
     for (int i = 0; i < scenery::balloon_count; ++i) {
       const Frame sprite = scenery::balloon(i, type_.size);
       const Size patch{std::min(even(sprite.type().size.width) + 4, type_.size.width),
                        std::min(even(sprite.type().size.height) + 4, type_.size.height)};
-      balloons_.push_back({sprite, Frame({Format::rgb24, patch}), Converter(type_)});
+      balloons_.push_back({sprite, Frame({Format::rgb24, patch}), conversion_to(type_)});
     }
   }
 
@@ -122,7 +92,7 @@ class TestScene final : public Source {
       for (const Balloon& each : balloons_) {
         blend(each.sprite, {each.place.x + 1 - corner.x, each.place.y + 1 - corner.y}, balloon.patch);
       }
-      balloon.convert(balloon.patch, part_of(frame, corner, balloon.patch.type().size));
+      balloon.conversion.run(balloon.patch, part_of(frame, corner, balloon.patch.type().size));
     }
     return Picture{std::move(frame), even_tags(index_++, fps_)};
   }
@@ -131,7 +101,7 @@ class TestScene final : public Source {
   struct Balloon {
     Frame sprite;
     Frame patch;
-    Converter convert;
+    Pipeline conversion;
     Point place{};
   };
 

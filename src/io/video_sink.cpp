@@ -9,8 +9,11 @@ namespace {
 /// Fast enough to keep up with a camera on a desktop's cores, which above 1080p takes the fastest preset.
 std::string x264_options(Size size, int threads, const AVOutputFormat& container) {
   const bool large = std::int64_t{size.width} * size.height > std::int64_t{1920} * 1088;
-  return fmt::format("preset={}:crf=20:threads={}{}", large ? "ultrafast" : "veryfast", threads,
-                     (container.flags & AVFMT_GLOBALHEADER) != 0 ? ":flags=+global_header" : "");
+  std::string options = fmt::format("preset={}:crf=20:threads={}", large ? "ultrafast" : "veryfast", threads);
+  if ((container.flags & AVFMT_GLOBALHEADER) != 0) options += ":flags=+global_header";
+  // Players take a bare stream's rate from its header, where x264 would otherwise put that of the ticks.
+  if ((container.flags & AVFMT_NOTIMESTAMPS) != 0) options += ":x264opts=force-cfr";
+  return options;
 }
 
 /// H.264 in a container. Frames keep their distance in time, and the first is at zero.
@@ -54,6 +57,10 @@ class VideoSink final : public Sink {
 
     channel_ = std::make_unique<ffmpeg::Channel>(path_.begin(first_.index), ffmpeg::Channel::Direction::write);
     container_->pb = channel_->get();
+    // An ordinary MP4 is finished by going back to its start, which a pipe cannot do.
+    if (container_->pb->seekable == 0 && av_match_name(container_name_, "mp4,mov") != 0) {
+      check(av_opt_set(container_->priv_data, "movflags", "frag_keyframe+delay_moov+default_base_moof", 0));
+    }
     check(avformat_write_header(container_.get(), nullptr));
   }
 

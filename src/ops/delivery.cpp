@@ -21,8 +21,8 @@ auto cost_of(Format format, const Picture& picture) {
   const bool same_mosaic = from.model == to.model && from.red_x == to.red_x && from.red_y == to.red_y;
   const int lost_colour = colour_samples(from) - colour_samples(to);
   const int lost_bits = from.bits - to.bits;
-  return std::tuple{to.model == Model::gray && from.model != Model::gray,
-                    to.model == Model::bayer && !same_mosaic,
+  return std::tuple{to.model == Model::bayer && !same_mosaic,
+                    to.model == Model::gray && from.model != Model::gray,
                     from.has_alpha && !to.has_alpha,
                     std::max(lost_colour, 0),
                     std::max(lost_bits, 0),

@@ -1,5 +1,7 @@
 #include "runtime/compute.hpp"
 
+#include <utility>
+
 namespace framelane::runtime {
 
 void Result::wait() const {
@@ -33,6 +35,8 @@ Compute::~Compute() {
 
 std::shared_ptr<const Result> Compute::operator()(io::Picture picture) {
   const FrameType type = picture.frame.type();
+  // A new type makes the pipeline drop its kernels and state, which earlier frames may still be using.
+  if (std::exchange(input_type_, type) != type && streams_) cuda::synchronise(streams_->compute.get());
   const std::shared_ptr<Result> result = results_.take(type, [&] { return allocate(type); });
   result->tags = picture.tags;
   if (streams_ && result->on_gpu) {

@@ -68,6 +68,7 @@ class Compute {
   const std::vector<Target>& targets_;
   std::optional<Streams> streams_;
   Pipeline pipeline_;
+  FrameType input_type_;
   io::Pool<Result> results_;
   std::vector<View> views_;
 };

@@ -35,7 +35,7 @@ Reader::Reader(const Input& input, const Selection& selection, io::Context& cont
     throw Error(fmt::format("--start is past the end of {}, whose last frame is number {}", info_.name, read_ - 1));
   }
   first_type_ = ahead_.front().frame.type();
-  expected_frames_ = estimate_frames(ahead_.front().tags);
+  first_tags_ = ahead_.front().tags;
 }
 
 bool Reader::has_several_frames() { return ahead_.size() > 1 || read_ahead(); }
@@ -100,9 +100,9 @@ bool Reader::has_started(const io::Tags& tags) const {
          std::get<Seconds>(selection_.start);
 }
 
-std::optional<std::int64_t> Reader::estimate_frames(const io::Tags& first) const {
+std::optional<std::int64_t> Reader::expected_frames() const {
   if (!info_.frames || selection_.loop) return selection_.frames;
-  const std::int64_t left = 1 + std::max<std::int64_t>(0, *info_.frames - first.index - 1) / selection_.every;
+  const std::int64_t left = 1 + std::max<std::int64_t>(0, *info_.frames - first_tags_.index - 1) / selection_.every;
   return std::min(left, selection_.frames.value_or(left));
 }
 

@@ -17,8 +17,9 @@ class Reader {
 
   [[nodiscard]] const io::SourceInfo& info() const { return info_; }
   [[nodiscard]] const FrameType& first_type() const { return first_type_; }
+  [[nodiscard]] const io::Tags& first_tags() const { return first_tags_; }
   /// An estimate of how many frames are selected.
-  [[nodiscard]] std::optional<std::int64_t> expected_frames() const { return expected_frames_; }
+  [[nodiscard]] std::optional<std::int64_t> expected_frames() const;
   /// Whether being stopped is the normal way for it to end.
   [[nodiscard]] bool is_open_ended() const { return !selection_.frames && (selection_.loop || info_.is_stream); }
   /// Reads ahead to find out. Call it before `next`.
@@ -34,7 +35,6 @@ class Reader {
   [[nodiscard]] bool read_ahead();
   [[nodiscard]] std::optional<io::Picture> next_of_any();
   [[nodiscard]] bool has_started(const io::Tags& tags) const;
-  [[nodiscard]] std::optional<std::int64_t> estimate_frames(const io::Tags& first) const;
   void check_damage() const;
 
   const Input& input_;
@@ -43,7 +43,7 @@ class Reader {
   std::unique_ptr<io::Source> source_;
   io::SourceInfo info_;
   FrameType first_type_;
-  std::optional<std::int64_t> expected_frames_;
+  io::Tags first_tags_;
 
   io::FramePool frames_;
   std::optional<io::FramePool> pinned_;

@@ -18,8 +18,7 @@ Target target_of(const Destination& destination, const Job& job) {
   io::refuse_url(text);
   const bool piped = text == "-" || text == "raw:-";
   const io::SinkKind& kind = io::sink_kind(!piped ? io::extension_of(text) : text == "-" ? ".y4m" : ".raw");
-  Target target{&kind, std::make_unique<io::OutputPath>(piped ? "-" : text, io::stem_of(job.input), job.overwrite),
-                kind.takes};
+  Target target{&kind, std::make_unique<io::OutputPath>(piped ? "-" : text, job.input, job.overwrite), kind.takes};
   target.takes.name = destination.value;
   if (kind.holds == Holds::many && target.path->numbered()) {
     throw UsageError(fmt::format("{} is one file, so it takes no frame number; write %% for a percent sign", text));
@@ -64,7 +63,7 @@ void Setup::check_paths(Purpose purpose) const {
   std::vector<const io::OutputPath*> paths;
   for (const Target& target : targets_) {
     if (target.is_null()) continue;
-    target.path->check_against_input(io::file_of(job_.input));
+    target.path->check_against_input();
     for (const io::OutputPath* earlier : paths) target.path->check_against(*earlier);
     paths.push_back(target.path.get());
   }
@@ -82,6 +81,12 @@ void Setup::check_frames(const std::vector<FrameType>& outputs) {
                       target.path->name(), reader_->info().name));
     }
     const Size size = outputs[i].size;
+    const Size input = reader_->first_type().size;
+    const io::Ratio aspect = reader_->first_tags().aspect;
+    if (aspect.numerator != aspect.denominator && size.width * input.height != size.height * input.width) {
+      context_.note(fmt::format("the input's pixels are {}:{}, and outputs are tagged so even if resize stretches them",
+                                aspect.numerator, aspect.denominator));
+    }
     if (target.takes.even_size && (size.width % 2 != 0 || size.height % 2 != 0)) {
       context_.note(fmt::format("{} needs an even size, so the last column or row of {}x{} is repeated",
                                 target.path->name(), size.width, size.height));

@@ -1,0 +1,3 @@
+target_sources(framelane_tests PRIVATE
+  workspace.cpp bad_input_test.cpp command_test.cpp reading_test.cpp run_test.cpp safety_test.cpp writing_test.cpp)
+add_dependencies(framelane_tests framelane_cli)

@@ -1,0 +1,159 @@
+#include <fmt/format.h>
+
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "files/workspace.hpp"
+#include "support/opencv.hpp"
+
+namespace framelane::test {
+namespace {
+
+using testing::ElementsAre;
+using Writing = InWorkspace;
+
+cv::Mat noise(int type) {
+  cv::Mat mat(23, 37, type);
+  cv::RNG(1).fill(mat, cv::RNG::UNIFORM, 0, mat.depth() == CV_8U ? 256 : 65536);
+  return mat;
+}
+
+TEST_F(Writing, H264KeepsThePictureAndItsTags) {
+  make_clip(
+      "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv -chroma_sample_location center "
+      "-aspect 16:9 -qp 0 in.mp4",
+      10, "320x240");
+  ok("framelane run in.mp4 -o a.mp4 -o a.mkv -o a.MOV -o a.h264");
+  for (const char* file : {"a.mp4", "a.mkv", "a.MOV", "a.h264"}) {
+    EXPECT_EQ(probe(file,
+                    "stream=codec_name,sample_aspect_ratio,pix_fmt,color_range,color_space,color_transfer,"
+                    "color_primaries,chroma_location,r_frame_rate"),
+              "h264,4:3,yuv420p,tv,bt709,bt709,bt709,center,25/1")
+        << file;
+    EXPECT_GT(psnr(decoded(file), decoded("in.mp4")), 38) << file;
+  }
+  EXPECT_EQ(probe("a.mp4", "stream=duration"), "0.400000");
+}
+
+TEST_F(Writing, AnotherDecoderSeesTheColoursThatWentIn) {
+  for (const int height : {48, 720}) {
+    cv::imwrite("in.png", cv::Mat(height, 64, CV_8UC3, {100, 50, 200}));
+    ok("framelane run in.png -o a.mp4 -o a.jpg --overwrite");
+    EXPECT_TRUE(same_bytes(decoded("a.mp4", "-pix_fmt rgb24"), decoded("in.png"), 3)) << height;
+    ok("framelane run a.mp4 -o b.jpg --overwrite");
+    for (const char* file : {"a.jpg", "b.jpg"}) {
+      EXPECT_TRUE(same_pixels(cv::imread(file), cv::imread("in.png"), 3)) << file << " " << height;
+    }
+  }
+}
+
+TEST_F(Writing, AMaskIsOrdinary420Video) {
+  ok("framelane run test: 'gray | threshold 128' --size 64x48 --frames 2 -o a.mp4");
+  EXPECT_EQ(probe("a.mp4", "stream=profile,pix_fmt"), "High,yuv420p");
+}
+
+TEST_F(Writing, OddSizesAreMadeEvenOnlyForH264) {
+  EXPECT_TRUE(ends_with(shell("framelane run test: --size 459x239 --frames 2 -o a.mp4 -o a.y4m"), 0,
+                        {"a.mp4 needs an even size", "459x239"}));
+  EXPECT_EQ(probe("a.mp4", "stream=width,height"), "460,240");
+  EXPECT_EQ(probe("a.y4m", "stream=width,height"), "459,239");
+}
+
+TEST_F(Writing, TimestampsFollowTheSource) {
+  make_clip("-vf setpts=N*N -fps_mode passthrough in.mkv", 5);
+  ok("framelane run in.mkv -o a.mp4 -o a.mkv; framelane run in.mkv --start 1 --every 2 -o some.mp4");
+  ok("framelane run in.mkv --fps 30000/1001 -o retimed.mp4");
+  EXPECT_EQ(probe("a.mp4", "frame=pts_time"), "0.000000,0.040000,0.160000,0.360000,0.640000");
+  EXPECT_EQ(probe("a.mkv", "frame=pts_time"), "0.000000,0.040000,0.160000,0.360000,0.640000");
+  EXPECT_EQ(probe("some.mp4", "frame=pts_time"), "0.000000,0.320000");
+  EXPECT_EQ(probe("retimed.mp4", "stream=avg_frame_rate"), "30000/1001");
+}
+
+TEST_F(Writing, TimeRisesWhereTheSourceHasNoneOrStartsAgain) {
+  make_clip("in.h264", 4);
+  make_clip("part.ts", 4);
+  ok("ffmpeg -v error -i part.ts -c copy -mpegts_flags initial_discontinuity again.ts; cat again.ts again.ts >in.ts");
+  ok("framelane run in.h264 --loop --frames 8 -o a.mp4; framelane run in.ts -o b.mp4");
+  for (const char* file : {"a.mp4", "b.mp4"}) {
+    EXPECT_EQ(probe(file, "frame=pts_time"), "0.000000,0.040000,0.080000,0.120000,0.160000,0.200000,0.240000,0.280000");
+  }
+}
+
+TEST_F(Writing, AVideoKeepsItsFirstSizeAndStillsTheirOwn) {
+  make_clip("small.h264", 2);
+  make_clip("large.h264", 2, "128x96");
+  EXPECT_TRUE(ends_with(shell("cat small.h264 large.h264 | framelane run - -o a.mp4 -o a.y4m -o %d.png"), 0,
+                        {"a.mp4 keeps the first one's 64x48"}));
+  EXPECT_EQ(probe("a.mp4", "frame=width"), "64,64,64,64");
+  EXPECT_GT(psnr(decoded("a.y4m"), decoded("small.h264") + decoded("large.h264", "-s 64x48 -sws_flags area")), 40);
+  EXPECT_EQ(cv::imread("1.png").cols, 64);
+  EXPECT_EQ(cv::imread("2.png").cols, 128);
+}
+
+TEST_F(Writing, Y4mIsExact) {
+  for (const char* format : {"yuv420p", "yuv422p", "yuv444p", "yuv420p10le", "gray", "gray12", "gray16le"}) {
+    ok(fmt::format(
+        "framelane run test: --size 34x21 --frames 2 --fps 12.5 --format {} --overwrite -o a.raw -o - >a.y4m", format));
+    EXPECT_TRUE(same_bytes(decoded("a.y4m"), read("a.raw"))) << format;
+  }
+  EXPECT_EQ(probe("a.y4m", "stream=r_frame_rate"), "25/2");
+}
+
+TEST_F(Writing, LosslessStillsAreExact) {
+  const std::vector<std::pair<int, std::vector<std::string>>> cases{{CV_8UC1, {"a.png", "a.tif", "a.pgm"}},
+                                                                    {CV_16UC1, {"a.png", "a.tif", "a.pgm"}},
+                                                                    {CV_8UC3, {"a.png", "a.tif", "a.ppm"}},
+                                                                    {CV_16UC3, {"a.png", "a.tif", "a.ppm"}},
+                                                                    {CV_8UC4, {"a.png"}},
+                                                                    {CV_16UC4, {"a.png"}}};
+  for (const auto& [type, names] : cases) {
+    cv::imwrite("in.png", noise(type));
+    ok(fmt::format("framelane run in.png --overwrite -o {}", fmt::join(names, " -o ")));
+    for (const std::string& file : names) {
+      EXPECT_TRUE(same_pixels(cv::imread(file, cv::IMREAD_UNCHANGED), noise(type))) << file << " " << type;
+    }
+  }
+}
+
+TEST_F(Writing, AMosaicIsSavedUnchanged) {
+  const cv::Mat mosaic = noise(CV_16UC1) & 0xFFF;
+  cv::imwrite("in.png", mosaic);
+  ok("framelane run in.png --format bayer_gbrg12 -o a.pgm -o a.tif -o a.raw -o a.png");
+  EXPECT_TRUE(same_pixels(cv::imread("a.pgm", cv::IMREAD_UNCHANGED), mosaic));
+  EXPECT_TRUE(same_pixels(cv::imread("a.tif", cv::IMREAD_UNCHANGED), mosaic));
+  EXPECT_TRUE(same_bytes(read("a.raw"), {mosaic.ptr<char>(), mosaic.total() * 2}));
+  EXPECT_EQ(cv::imread("a.png", cv::IMREAD_UNCHANGED).channels(), 3);
+}
+
+TEST_F(Writing, JpegIsOfGoodQuality) {
+  ok("framelane run test: --size 641x361 --frames 1 -o a.jpg -o a.png");
+  EXPECT_GT(cv::PSNR(cv::imread("a.jpg"), cv::imread("a.png")), 35);
+}
+
+TEST_F(Writing, PatternsTakeTheInputsIndexAndStem) {
+  make_clip("in.mp4");
+  ok("mv in.mp4 '5%d.mp4'; framelane run '5%d.mp4' --start 2 --every 5 -o 'new/{name}/%05d.jpg' -o '%d%%.raw' "
+     "-o '12:30 (50%).mkv'");
+  EXPECT_THAT(files(),
+              ElementsAre("12:30 (50%).mkv", "2%.raw", "5%d.mp4", "7%.raw", "new/5%d/00002.jpg", "new/5%d/00007.jpg"));
+}
+
+TEST_F(Writing, EachOutputTakesTheValueThatItNames) {
+  write("in.raw", "\x01\x09\x05\x02");
+  ok("framelane run in.raw 'threshold 4 | @mask | crop 1x1 x=1 y=0' --format gray --size 4x1 "
+     "-o @mask=mask.raw -o last.raw -o @in=a=b.raw");
+  EXPECT_EQ(read("mask.raw"), std::string("\0\xff\xff\0", 4));
+  EXPECT_EQ(read("last.raw"), "\xff");
+  EXPECT_EQ(read("a=b.raw"), read("in.raw"));
+}
+
+TEST_F(Writing, SaysWhatIsLost) {
+  ok("ffmpeg -v error -f lavfi -i testsrc2=s=64x48 -f lavfi -i sine -t 0.2 -flags +ildct -color_trc smpte2084 "
+     "-colorspace bt2020nc -aspect 16:9 in.mp4");
+  EXPECT_TRUE(ends_with(
+      shell("framelane run in.mp4 'resize 64x36' -o a.mp4 -o a.y4m"), 0,
+      {"audio is not carried over", "HDR", "interlaced", "pixels are 4:3", "Y4M cannot record a colour matrix"}));
+}
+
+}  // namespace
+}  // namespace framelane::test
