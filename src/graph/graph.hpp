@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -52,6 +53,8 @@ struct Buffer {
   PlaneShape shape;
   int frame = 0;
   int plane = 0;
+
+  [[nodiscard]] bool is_callers() const { return role == Role::input || role == Role::output; }
 };
 
 /// Reads every `step`th sample of a buffer's rows, from sample `offset` on.
@@ -122,6 +125,11 @@ struct Taps {
   std::vector<int> first;
   /// `count` for each output.
   std::vector<int> weights;
+
+  /// Whether the outputs are a run of inputs, unchanged.
+  [[nodiscard]] bool is_a_run() const {
+    return count == 1 && std::ranges::adjacent_find(first, [](int a, int b) { return b != a + 1; }) == first.end();
+  }
 };
 
 struct Gather {

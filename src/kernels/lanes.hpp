@@ -93,17 +93,20 @@ Px<Low, High> weighted_sum(int offset, const int* weights, Values... values) {
   return {sum};
 }
 
+/// An executor that has a quicker way for narrow lanes up to Most overloads this.
+template <bool Higher, Bound Most, class Lanes>
+Lanes winner(Lanes a, Lanes b) {
+  return Higher ? higher(a, b) : lower(a, b);
+}
+
 template <bool Higher, Bound L1, Bound H1, Bound L2, Bound H2>
 auto extreme(Px<L1, H1> a, Px<L2, H2> b) {
   using Both = Px<least(L1, L2), most(H1, H2)>;
   const auto bias = Both::Lanes::all(Both::bias);
   const auto p = within<Both::low, Both::high>(a).lanes + bias;
   const auto q = within<Both::low, Both::high>(b).lanes + bias;
-  if constexpr (Higher) {
-    return within<most(L1, L2), most(H1, H2)>(Both{higher(p, q) - bias});
-  } else {
-    return within<least(L1, L2), least(H1, H2)>(Both{lower(p, q) - bias});
-  }
+  const Both result{winner<Higher, Both::high + Both::bias>(p, q) - bias};
+  return within<(Higher ? most(L1, L2) : least(L1, L2)), (Higher ? most(H1, H2) : least(H1, H2))>(result);
 }
 
 template <Bound L1, Bound H1, Bound L2, Bound H2>

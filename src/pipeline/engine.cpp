@@ -14,8 +14,7 @@ namespace {
 using Role = graph::Buffer::Role;
 
 std::size_t own_bytes(const graph::Buffer& buffer) {
-  return buffer.role == Role::input || buffer.role == Role::output ? 0
-                                                                   : padded_stride(buffer.shape) * buffer.shape.rows;
+  return buffer.is_callers() ? 0 : padded_stride(buffer.shape) * buffer.shape.rows;
 }
 
 }  // namespace

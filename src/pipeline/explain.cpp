@@ -59,7 +59,8 @@ std::string explanation(const language::Lowered& lowered, const graph::Plan& pla
   for (std::size_t i = 0; i < plan.passes.size(); ++i) {
     text += fmt::format("  {}. {}\n", i + 1, describe(plan.passes[i], plan, graph.steps));
   }
-  return text + fmt::format("Memory\n  {} of state and intermediate planes\n", bytes_in_words(working_bytes(plan.buffers)));
+  return text +
+         fmt::format("Memory\n  {} of state and intermediate planes\n", bytes_in_words(working_bytes(plan.buffers)));
 }
 
 }  // namespace framelane

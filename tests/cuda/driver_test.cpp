@@ -177,7 +177,6 @@ TEST_F(DriverTest, RunsLaunchesInOrderAndEventsJoinStreams) {
   Buffer buffer(gpu(), Memory::device, counting(add_bytes, 0));
   Event done(gpu());
   const Current current(gpu());
-  EXPECT_GT(kernel.resident_blocks(add_shape), 1);
 
   for (int i = 0; i < 100; ++i) add(kernel, buffer, 2);
   done.record(stream());

@@ -12,8 +12,7 @@
 
 #define __global__
 #define __shared__
-#define __launch_bounds__(threads)
-#define __noinline__
+#define __launch_bounds__(threads, blocks)
 
 struct alignas(16) uint4 {
   unsigned x, y, z, w;
@@ -75,7 +74,8 @@ inline void run_block(unsigned shared_bytes) {
     fibre.shuffles = 0;
     getcontext(&fibre.context);
     fibre.context.uc_stack = {fibre.stack, 0, sizeof fibre.stack};
-    makecontext(&fibre.context, [] { kernel(), pause(State::done); }, 0);
+    makecontext(
+        &fibre.context, [] { kernel(), pause(State::done); }, 0);
   }
   // Warps take turns from both ends, so that a missing barrier shows whichever way the data flows.
   const unsigned first = (blockIdx.x + blockIdx.y) % 2 == 0 ? 0 : blockDim.y - 1;

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <map>
 #include <stdexcept>
 
 #include "backend/cuda/kernel_writer.hpp"
@@ -45,6 +46,13 @@ std::shared_ptr<void> compile_and_load(const std::string& source) {
   return {library, dlclose};
 }
 
+void* library_for(const std::string& source) {
+  static std::map<std::string, std::shared_ptr<void>> loaded;
+  std::shared_ptr<void>& library = loaded[source];
+  if (!library) library = compile_and_load(source);
+  return library.get();
+}
+
 std::shared_ptr<std::uint8_t> copy_of(std::span<const std::byte> bytes) {
   auto memory = allocate(bytes.size(), Memory::host, 0);
   std::memcpy(memory.get(), bytes.data(), bytes.size());
@@ -63,11 +71,10 @@ class HostExecutor final : public Executor {
         cuda::measure_alignments(plan_, plan_.passes[i], buffers, alignments);
         kernels_.push_back(cuda::write_kernel(plan_, plan_.passes[i], alignments, constants_, multiprocessors));
         inspect_(kernels_.back().source);
-        libraries_.push_back(compile_and_load(kernels_.back().source));
       }
       using Launch = void(const void*, const unsigned*, const unsigned*, unsigned);
       const cuda::LaunchShape& shape = kernels_[i].shape;
-      reinterpret_cast<Launch*>(dlsym(libraries_[i].get(), "launch"))(
+      reinterpret_cast<Launch*>(dlsym(library_for(kernels_[i].source), "launch"))(
           kernels_[i].arguments.bind(buffers, first_frame).data(), shape.blocks.data(), shape.threads.data(),
           shape.shared_bytes);
     }
@@ -78,7 +85,6 @@ class HostExecutor final : public Executor {
   std::function<void(const std::string&)> inspect_;
   cuda::Constants constants_{copy_of};
   std::vector<cuda::WrittenKernel> kernels_;
-  std::vector<std::shared_ptr<void>> libraries_;
 };
 
 }  // namespace

@@ -34,6 +34,8 @@ const std::vector<Job>& chosen_jobs() {
       {"resize 30x4", {yuyv422, {404, 45}}},
       {"resize 70x21 | threshold otsu", {gray12, {300, 9}}},
       {"threshold otsu", {gray, {300, 50}}},
+      {"crop 260x40 x=3 y=1 | resize 7x1 | convert rgb0", {rgb24, {270, 44}}},
+      {"crop 260x40 x=8 y=1 | resize 130x9", {gray16le, {272, 44}}, {{}}, awkward, {.padding = 4}},
   };
   return jobs;
 }
@@ -58,7 +60,7 @@ class ChosenKernels : public GeneratedKernels {};
 
 TEST_P(ChosenKernels, RunOnTheHostAndCompileForOldAndNewGpus) {
   expect_plain_result_on_host(chosen_jobs()[GetParam()], [](const std::string& source) {
-    for (const cuda::Target target : {cuda::Target{50, 12}, {61, 12}, {90, 13}}) {
+    for (const cuda::Target target : {cuda::Target{50, 12}, {61, 12}, {86, 13}, {90, 13}}) {
       EXPECT_THAT(cuda::compile(source, target), testing::StartsWith("\177ELF")) << "sm_" << target.architecture;
     }
   });
@@ -66,13 +68,59 @@ TEST_P(ChosenKernels, RunOnTheHostAndCompileForOldAndNewGpus) {
 
 INSTANTIATE_TEST_SUITE_P(, ChosenKernels, testing::Range<std::size_t>(0, chosen_jobs().size()));
 
+class Borders : public GeneratedKernels {};
+
+// Where the last pixel falls among a thread's, a block's and a strip's decides which code makes the border.
+TEST_P(Borders, AreRightAtEverySize) {
+  const std::array jobs{Job{"debayer", {bayer_rggb8}}, Job{"erode 3 | sobel | dilate 7", {gray}},
+                        Job{"convert rgb24 | sobel | convert nv12", {yuv420p}}};
+  Job job = jobs.at(GetParam());
+  for (int i = 1; i <= 36; ++i) {
+    job.input.size = {i <= 18 ? i : 212 + i, i <= 18 ? 19 - i : i % 5 + 1};
+    expect_plain_result_on_host(job, [](const std::string&) {});
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Borders, testing::Range<std::size_t>(0, 3));
+
 class RandomKernels : public GeneratedKernels {};
 
 TEST_P(RandomKernels, RunOnTheHost) {
   expect_plain_result_on_host(random_job(GetParam()), [](const std::string&) {});
 }
 
-INSTANTIATE_TEST_SUITE_P(, RandomKernels, testing::Range<std::size_t>(0, std::getenv("FL_N") ? atoi(std::getenv("FL_N")) : 24));
+INSTANTIATE_TEST_SUITE_P(, RandomKernels,
+                         testing::Range<std::size_t>(0, std::getenv("FL_N") ? atoi(std::getenv("FL_N")) : 24));
+
+// Only sm_80 to sm_89 use it, but any later GPU can check it.
+TEST(HalfPrecisionComparisons, OrderEveryPairOfSmallIntegers) {
+  if (const std::string reason = why_unusable(Device::cuda()); !reason.empty()) GTEST_SKIP() << reason;
+  const cuda::Gpu& gpu = cuda::Gpu::get(0);
+  if (gpu.architecture < 80) GTEST_SKIP() << "this GPU has no half-precision minimum";
+  const std::string source = R"(
+    #include "kernels/warp.hpp"
+    extern "C" __global__ void compare(Byte* wrong) {
+      const Word a = blockIdx.x * blockDim.x + threadIdx.x;
+      bool differs = false;
+      for (Word b = 0; b < half_infinity; ++b) {
+        const Narrow p{a | b << 16}, q{b | a << 16};
+        differs |= winner_as_halves<false>(p, q).bits != min(a, b) * 0x10001;
+        differs |= winner_as_halves<true>(p, q).bits != max(a, b) * 0x10001;
+      }
+      wrong[a] = differs;
+    })";
+  const FrameType type{gray, {0x7c00, 1}};
+  const Frame on_device(type, Memory::device);
+  const Frame on_host = random_frame(type);
+  copy(on_host, on_device);
+  const cuda::Current current(gpu);
+  std::uint8_t* wrong = on_device.view().planes[0].data;
+  std::array<void*, 1> arguments{&wrong};
+  const cuda::Kernel kernel(gpu, cuda::compile(source, cuda::Target::of(gpu)), "compare");
+  kernel.launch({.blocks = {0x7c, 1}, .threads = {0x100, 1}}, arguments, nullptr);
+  copy(on_device, on_host);
+  EXPECT_THAT(bytes_of(on_host), testing::Each(0));
+}
 
 int kernels_for(const char* text, const FrameType& input) {
   return Pipeline(text, {.device = Device::cuda()}).kernel_count(input);
@@ -85,12 +133,12 @@ TEST(KernelPlans, TheMainChainsAreOneKernelEach) {
     EXPECT_EQ(kernels_for(motion, {rgb24, size}), 1);
     EXPECT_EQ(kernels_for("erode 21", {gray, size}), 1);
     EXPECT_EQ(kernels_for("dilate 15 shape=ellipse", {gray, size}), 1);
-    EXPECT_EQ(kernels_for("resize 1280x720 | sobel | threshold 60", {gray, size}), 1);
     EXPECT_EQ(kernels_for("convert rgb0", {rgb24, size}), 1);
   }
 }
 
 TEST(KernelPlans, AGatherOrAMeasurementStartsANewKernel) {
+  EXPECT_EQ(kernels_for("resize 1280x720 | sobel | threshold 60", {gray, {1920, 1080}}), 1);
   EXPECT_EQ(kernels_for("debayer | resize 2560x1440", {bayer_rggb8, {1920, 1080}}), 2);
   EXPECT_EQ(kernels_for("sobel | threshold otsu | dilate 3", {gray, {1920, 1080}}), 2);
 }

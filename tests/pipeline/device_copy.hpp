@@ -31,7 +31,8 @@ class DeviceCopy {
   void copy_back() const {
     for (const Plane& plane : planes_) {
       for (std::size_t done = 0; done < plane.host.size(); done += max_side) {
-        const FrameType run{Format::gray, {static_cast<int>(std::min<std::size_t>(plane.host.size() - done, max_side)), 1}};
+        const FrameType run{Format::gray,
+                            {static_cast<int>(std::min<std::size_t>(plane.host.size() - done, max_side)), 1}};
         copy(View::of(run, plane.device.get() + done, 0, Memory::device), View::of(run, plane.host.data() + done));
       }
     }

@@ -14,6 +14,7 @@ target_sources(framelane PRIVATE
   geometry.cpp
   kernel_cache.cpp
   kernel_writer.cpp
+  memory_writer.cpp
   nvrtc.cpp
   plan.cpp
   schedule.cpp

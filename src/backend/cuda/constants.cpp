@@ -30,7 +30,8 @@ std::optional<std::vector<TapPairs>> pair_entries(const graph::Taps& taps, const
     };
     const auto weight_of = [&](int x, int tap) {
       const int index = 2 * pair + tap;
-      return index < taps.count ? static_cast<unsigned>(taps.weights[std::min(x, outputs - 1) * taps.count + index]) : 0;
+      return index < taps.count ? static_cast<unsigned>(taps.weights[std::min(x, outputs - 1) * taps.count + index])
+                                : 0;
     };
     for (int x = 0; x < shape.threads * shape.pixels; ++x) {
       const int leader = byte_of(x - x % sharing, 0);

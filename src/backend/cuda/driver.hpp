@@ -88,8 +88,6 @@ class Kernel {
 
   /// `arguments` points at each of the function's parameters.
   void launch(const LaunchShape& shape, std::span<void*> arguments, Stream stream) const;
-  /// How many blocks of this shape one multiprocessor holds at once.
-  [[nodiscard]] int resident_blocks(const LaunchShape& shape) const;
 
  private:
   std::shared_ptr<CUmod_st> module_;

@@ -54,8 +54,6 @@ struct DriverApi {
   PFN_cuModuleUnload_v2000 unload_module = driver_function("cuModuleUnload");
   PFN_cuModuleGetFunction_v2000 module_function = driver_function("cuModuleGetFunction");
   PFN_cuLaunchKernelEx_v11060 launch = driver_function("cuLaunchKernelEx");
-  PFN_cuOccupancyMaxActiveBlocksPerMultiprocessor_v6050 resident_blocks =
-      driver_function("cuOccupancyMaxActiveBlocksPerMultiprocessor");
 };
 
 /// Loads the driver on first use. `Gpu::get` is what starts it.

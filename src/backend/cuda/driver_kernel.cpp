@@ -37,11 +37,4 @@ void Kernel::launch(const LaunchShape& shape, std::span<void*> arguments, Stream
   check(api().launch(&config, function_, arguments.data(), nullptr), "launch a kernel");
 }
 
-int Kernel::resident_blocks(const LaunchShape& shape) const {
-  const auto threads = static_cast<int>(shape.threads[0] * shape.threads[1]);
-  int blocks = 0;
-  check(api().resident_blocks(&blocks, function_, threads, shape.shared_bytes), "work out a kernel's occupancy");
-  return blocks;
-}
-
 }  // namespace framelane::cuda

@@ -44,8 +44,6 @@ class CudaExecutor final : public Executor {
       return known->second;
     }
     WrittenKernel written = write_kernel(plan_, pass, variants.latest, constants_, gpu_.multiprocessors);
-    written.shape.early_start = !std::getenv("FL_NOPDL");
-    if (std::getenv("FL_V")) printf("[%ux%u w%u s%u] ", written.shape.blocks[0], written.shape.blocks[1], written.shape.threads[1], written.shape.shared_bytes);
     Kernel kernel(gpu_, compile(written.source, Target::of(gpu_)), kernel_entry);
     Variant variant{std::move(kernel), std::move(written.arguments), written.shape};
     return variants.compiled.emplace(variants.latest, std::move(variant)).first->second;

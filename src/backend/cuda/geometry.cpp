@@ -1,7 +1,7 @@
 #include "backend/cuda/geometry.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <utility>
 
 namespace framelane::cuda {
 namespace {
@@ -12,14 +12,22 @@ using kernels::warp_size;
 /// What every GPU gives a block without being asked for more.
 constexpr unsigned most_shared_bytes = 48 * 1024;
 constexpr int word_bytes = 4;
+/// Adding a block's histogram to the frame's takes about as long as counting this many rows.
+constexpr int histogram_rows = 32;
+constexpr int most_resident_warps = 64;
 
 unsigned divide_up(int value, int divisor) { return static_cast<unsigned>((value + divisor - 1) / divisor); }
+
+int blocks_of(const Geometry& geometry) {
+  return static_cast<int>(geometry.shape.blocks[0] * geometry.shape.blocks[1]);
+}
 
 class Shapes {
  public:
   Shapes(const std::vector<graph::Plane>& planes, const graph::Pass& pass, const Schedule& schedule, bool staged_stores)
       : schedule_(schedule), halo_(std::ranges::max(schedule.phases, {}, &Phase::halo).halo()) {
-    for (const graph::Stage& stage : pass) {
+    for (std::size_t i = 0; i < pass.size(); ++i) {
+      const graph::Stage& stage = pass[i];
       if (!is_sink(stage)) continue;
       const graph::PlaneId id = stage.inputs.front();
       const graph::Plane& plane = planes[id];
@@ -28,9 +36,10 @@ class Shapes {
       covered_.width = std::max(covered_.width, scaled(plane.size.width + (scale.x > 0 ? 1 : 0), -scale.x));
       covered_.height = std::max(covered_.height, scaled(plane.size.height + (scale.y > 0 ? 1 : 0), -scale.y));
       if (stage.as<graph::Reduce>() != nullptr) {
-        ++reductions_;
+        reductions_.push_back(i);
       } else if (staged_stores) {
-        const int thread_bytes = 2 * schedule.registers(id) * static_cast<int>(stage.inputs.size()) * bytes_of(plane.depth);
+        const int thread_bytes =
+            2 * schedule.registers(id) * static_cast<int>(stage.inputs.size()) * bytes_of(plane.depth);
         const int bytes = std::min(thread_bytes, kernels::most_staged_bytes) * warp_size + kernels::staging_slack;
         staging_words_ = std::max(staging_words_, bytes / word_bytes);
       }
@@ -39,13 +48,17 @@ class Shapes {
 
   /// Lower blocks than this would compute more halo than twice their own rows.
   [[nodiscard]] int fewest_rows() const {
-    return static_cast<int>(std::max(2U, divide_up(halo_ / 2, schedule_.strip_rows))) * schedule_.strip_rows;
+    return static_cast<int>(std::max(1U, divide_up(halo_ / 2, schedule_.strip_rows))) * schedule_.strip_rows;
   }
 
   [[nodiscard]] std::optional<Geometry> with_rows(int rows) const {
-    Geometry geometry{.shape = {}, .block_rows = rows, .tile_offsets = {}, .staging_words = staging_words_};
-    geometry.counts_offset = place_tiles(rows, geometry.tile_offsets);
-    geometry.staging_offset = geometry.counts_offset + reductions_ * 256;
+    Geometry geometry;
+    geometry.block_rows = rows;
+    geometry.staging_words = staging_words_;
+    geometry.staging_offset = place_tiles(rows, geometry.tile_offsets);
+    for (const std::size_t stage : reductions_) {
+      geometry.counts_offsets[stage] = std::exchange(geometry.staging_offset, geometry.staging_offset + 256);
+    }
     const int warps = (rows + halo_) / schedule_.strip_rows;
     const int columns = (warp_size - schedule_.left_lanes - schedule_.right_lanes) * kernels::thread_columns;
     geometry.shape = {
@@ -56,11 +69,13 @@ class Shapes {
     return geometry;
   }
 
+  [[nodiscard]] bool warps_cooperate() const { return !schedule_.tiles.empty() || !reductions_.empty(); }
+
   /// The rows that the busiest multiprocessor computes, in all phases.
   [[nodiscard]] long cost(const Geometry& geometry, int multiprocessors) const {
-    long rows = 0;
+    long rows = std::ssize(reductions_) * histogram_rows;
     for (const Phase& phase : schedule_.phases) rows += geometry.block_rows + phase.halo();
-    return rows * divide_up(static_cast<int>(geometry.shape.blocks[0] * geometry.shape.blocks[1]), multiprocessors);
+    return rows * divide_up(blocks_of(geometry), multiprocessors);
   }
 
  private:
@@ -90,7 +105,7 @@ class Shapes {
   const Schedule& schedule_;
   int halo_;
   Size covered_;
-  int reductions_ = 0;
+  std::vector<std::size_t> reductions_;
   int staging_words_ = 0;
 };
 
@@ -105,11 +120,17 @@ Geometry choose_geometry(const std::vector<graph::Plane>& planes, const graph::P
                          bool staged_stores, int multiprocessors) {
   const Shapes shapes(planes, pass, schedule, staged_stores);
   Geometry best = shapes.with_rows(shapes.fewest_rows()).value();
-  if (const char* rows = std::getenv("FL_TH")) return shapes.with_rows(std::atoi(rows)).value();
-  if (schedule.tiles.empty()) return shapes.with_rows(4 * schedule.strip_rows).value_or(best);
-  for (int rows = best.block_rows; const auto geometry = shapes.with_rows(rows); rows += schedule.strip_rows) {
-    if (shapes.cost(*geometry, multiprocessors) < shapes.cost(best, multiprocessors)) best = *geometry;
+  if (shapes.warps_cooperate()) {
+    for (int rows = best.block_rows; const auto geometry = shapes.with_rows(rows); rows += schedule.strip_rows) {
+      if (shapes.cost(*geometry, multiprocessors) < shapes.cost(best, multiprocessors)) best = *geometry;
+    }
+  } else if (const auto fours = shapes.with_rows(4 * schedule.strip_rows);
+             fours && blocks_of(*fours) >= 2 * multiprocessors) {
+    best = *fours;
   }
+  // After a kernel that leaves places free, the next one would crowd into those and load the GPU unevenly.
+  best.make_way = blocks_of(best) * static_cast<int>(best.shape.threads[1]) > most_resident_warps * multiprocessors;
+  best.shape.early_start = true;
   return best;
 }
 

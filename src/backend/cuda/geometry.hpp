@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <map>
 #include <vector>
 
 #include "backend/cuda/driver.hpp"
@@ -14,9 +14,12 @@ inline constexpr int most_warps = 16;
 struct Geometry {
   LaunchShape shape;
   int block_rows = 0;
+  /// Whether the next kernel may start to move in while this one runs.
+  bool make_way = false;
   /// Shared memory holds the tiles, then 256 words for each reduction, then each warp's staging. Offsets are in words.
   std::vector<int> tile_offsets;
-  int counts_offset = 0;
+  /// By the index of the reduction's stage.
+  std::map<std::size_t, int> counts_offsets;
   int staging_offset = 0;
   int staging_words = 0;
 };

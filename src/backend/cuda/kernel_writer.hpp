@@ -1,22 +1,12 @@
 #pragma once
 
-#include <map>
 #include <string>
 
-#include "backend/cuda/arguments.hpp"
-#include "backend/cuda/constants.hpp"
-#include "backend/cuda/geometry.hpp"
+#include "backend/cuda/memory_writer.hpp"
 
 namespace framelane::cuda {
 
 inline constexpr const char* kernel_entry = "fused";
-
-/// For each of the caller's buffers that a pass touches, the power of two up to 16 that divides its address and stride.
-using Alignments = std::map<graph::BufferId, int>;
-
-/// Sets `alignments` for one frame's buffers. It allocates only the first time.
-void measure_alignments(const graph::Plan& plan, const graph::Pass& pass, std::span<const PlaneView> buffers,
-                        Alignments& alignments);
 
 struct WrittenKernel {
   std::string source;

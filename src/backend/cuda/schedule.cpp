@@ -67,8 +67,8 @@ class Scheduler {
     slot.tiles.resize(stage.inputs.size());
     if (const auto* fold = stage.as<graph::Fold>()) {
       slot.edge = fold->extreme == graph::Extreme::minimum ? Edge::highest : Edge::lowest;
-      slot.reach = fold->axis == graph::Axis::across ? Reach{fold->before, fold->after}
-                                                     : Reach{0, 0, fold->before, fold->after};
+      slot.reach =
+          fold->axis == graph::Axis::across ? Reach{fold->before, fold->after} : Reach{0, 0, fold->before, fold->after};
     } else if (const auto* stencil = stage.as<graph::Stencil>()) {
       const graph::Footprint& footprint = stencil->footprint;
       const Size size = planes_[stage.inputs.front()].size;
@@ -200,8 +200,15 @@ class Scheduler {
     return static_cast<std::size_t>(tile - tiles.begin());
   }
 
+  /// Short strips give the most warps to hide latency behind. Taller ones share more of the rows that they read from
+  /// tiles, and of the cost of a block's histogram. A gather already has much to do for each row.
   void choose_strip_rows() {
-    result_.strip_rows = 4;
+    const auto has = [&](const auto& is) { return std::ranges::any_of(pass_, is); };
+    const bool gathers = has([](const Stage& stage) { return stage.as<graph::Gather>() != nullptr; });
+    const bool reduces = has([](const Stage& stage) { return stage.as<graph::Reduce>() != nullptr; });
+    const bool far = std::ranges::any_of(
+        result_.slots, [](const Slot& slot) { return slot.reach.up + slot.reach.down > most_reloaded_rows; });
+    result_.strip_rows = far || (!gathers && (reduces || !result_.tiles.empty())) ? 4 : 2;
     if (const char* rows = std::getenv("FL_R")) result_.strip_rows = std::atoi(rows);
   }
 

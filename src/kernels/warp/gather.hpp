@@ -34,9 +34,8 @@ class QuickGather {
 #pragma unroll
       for (int i = 0; i < pixels; ++i) sums[i] += weight * (across[i] >> QuickResampling::row_shift);
     }
-    return row_of<255, N>([&](int i) {
-      return shifted<QuickResampling::final_shift - 16>(Narrow{halves(sums[i], 1, sums[i + N], 1)});
-    });
+    return row_of<255, N>(
+        [&](int i) { return shifted<QuickResampling::final_shift - 16>(Narrow{halves(sums[i], 1, sums[i + N], 1)}); });
   }
 
  private:
@@ -86,29 +85,71 @@ class QuickGather {
   int thread_;
 };
 
-/// One output of a gather with FineResampling. Samples are read a byte at a time, since words may be misaligned.
-template <int SampleBytes, int First, int Step>
-__noinline__ Word fine_sample(Source source, TapTable across, TapTable down, int x, int y) {
-  const Byte* from = source.data + (source.first_row + down.first[y] * source.stride + across.first[x] * Step + First);
-  FineResampling::Sum sum = FineResampling::rounding;
-  for (int j = 0; j < down.count; ++j) {
-    FineResampling::Sum row = 0;
-    for (int i = 0; i < across.count; ++i) {
-      const Byte* sample = from + (j * source.stride + i * Step);
-      row += FineResampling::Sum{across.weights[x * across.count + i]} * (SampleBytes == 1 ? sample[0] : sample[0] | sample[1] << 8);
+/// A gather whose columns are one run from `left` on, so that it reads whole vectors as a load does. The sums across
+/// would only be the samples shifted up. Rows is as above.
+template <int PixelBytes, int SampleBytes, class Scheme, int Rows, bool Aligned, int N>
+auto fetch_down(const Reader<Aligned>& reader, const Columns<N, Border::none>& columns, const Place& place, int dy,
+                const TapTable& down, int left) {
+  constexpr int count = N * PixelBytes / 2;
+  const int y = inside(Border::repeat, place.y + dy, place.height);
+  const int top = __ldg(down.first + y);
+  const auto words_of = [&](int j) {
+    return reader.template words<count>(reader.row(top + j) + (left + columns.start) * PixelBytes);
+  };
+  if constexpr (Rows == 1) return words_of(0);
+
+  constexpr int to_a_word = 4 / SampleBytes;
+  constexpr int bits = 8 * SampleBytes;
+  const int rows = Rows > 0 ? Rows : down.count;
+  typename Scheme::Sum sums[count * to_a_word] = {};
+#pragma unroll(Rows > 0 ? Rows : 4)
+  for (int j = 0; j < rows; ++j) {
+    const Words<count> words = words_of(j);
+    const typename Scheme::Sum weight = __ldg(down.weights + y * rows + j);
+#pragma unroll
+    for (int i = 0; i < count * to_a_word; ++i) {
+      sums[i] += weight * static_cast<int>(words[i / to_a_word] >> i % to_a_word * bits & ((1 << bits) - 1));
     }
-    sum += down.weights[y * down.count + j] * (row >> FineResampling::row_shift);
   }
-  return static_cast<Word>(sum >> FineResampling::final_shift);
+  Words<count> result{};
+#pragma unroll
+  for (int i = 0; i < count * to_a_word; ++i) {
+    const auto sample = static_cast<Word>((sums[i] + (1 << (Scheme::weight_bits - 1))) >> Scheme::weight_bits);
+    result[i / to_a_word] |= sample << i % to_a_word * bits;
+  }
+  return result;
 }
 
-template <int Top, int N, int First, int Step>
-Row<Top, N> fine_gather(const Source& source, const TapTable& across, const TapTable& down, const Place& place, int dy) {
-  const auto sample = [&](int i) -> Word {
-    const int x = place.x + i;
-    const int y = place.y + dy;
-    if (x < 0 || x >= place.width || y < 0 || y >= place.height) return 0;
-    return fine_sample<Row<Top, N>::sample_bytes, First, Step>(source, across, down, x, y);
+/// A gather with FineResampling. Across and Down are the numbers of taps if those are few enough to unroll, and else 0.
+/// Words are read as two bytes unless they are Aligned.
+template <int Top, int N, int First, int Step, int Across, int Down, bool Aligned>
+Row<Top, N> fine_gather(const Source& source, const TapTable& across, const TapTable& down, const Place& place,
+                        int dy) {
+  using Sum = unsigned long long;
+  const int columns = Across > 0 ? Across : across.count;
+  const int rows = Down > 0 ? Down : down.count;
+  const int y = inside(Border::repeat, place.y + dy, place.height);
+  const int top = source.first_row + __ldg(down.first + y) * source.stride + First;
+  const auto read = [](const Byte* at) -> Word {
+    if constexpr (Top == 255) return *at;
+    return Aligned ? *reinterpret_cast<const unsigned short*>(at) : at[0] | at[1] << 8;
+  };
+  const auto weight = [](const TapTable& taps, int index) {
+    return Sum{static_cast<Word>(__ldg(taps.weights + index))};
+  };
+  const auto sample = [&](int dx) {
+    const int x = inside(Border::repeat, place.x + dx, place.width);
+    const int corner = top + __ldg(across.first + x) * Step;
+    Sum sum = FineResampling::rounding;
+#pragma unroll(Down > 0 ? Down : 1)
+    for (int j = 0; j < rows; ++j) {
+      const Byte* const from = source.data + static_cast<Word>(corner + j * source.stride);
+      Sum row = 0;
+#pragma unroll(Across > 0 ? Across : 4)
+      for (int i = 0; i < columns; ++i) row += weight(across, x * columns + i) * read(from + i * Step);
+      sum += weight(down, y * rows + j) * static_cast<Word>(row >> FineResampling::row_shift);
+    }
+    return static_cast<Word>(sum >> FineResampling::final_shift);
   };
   return row_of<Top, N>([&](int i) { return narrowed({sample(i), sample(i + N)}); });
 }

@@ -31,7 +31,8 @@ class Reader {
       const int start = offset & ~3;
       const auto* from = reinterpret_cast<const Word*>(source_.data + static_cast<Word>(start));
       const int room = source_.end - start;
-      Word previous = room < 4 ? tail_ : start < source_.begin ? head_ : from[0];
+      Word previous = start < source_.begin ? head_ : tail_;
+      if (start >= source_.begin && room >= 4) previous = from[0];
 #pragma unroll
       for (int i = 1; i <= Count; ++i) {
         const Word next = room < 4 * i + 4 ? tail_ : from[i];
@@ -74,7 +75,7 @@ struct Columns {
       start = max(0, min(place.x, place.width - pixels));
       constexpr auto before = static_cast<Word>(nibbles(-pixels));
       constexpr unsigned long long onwards = nibbles(0);
-      order = place.x < 0 ? before : static_cast<Word>(onwards >> 4 * min(place.x - start, pixels));
+      order = place.x < 0 ? before : static_cast<Word>(onwards >> 4 * min(place.x - start, 15));
     } else {
       start = 0;
 #pragma unroll 1

@@ -34,7 +34,8 @@ struct Strip {
   }
 };
 
-inline int lane() { return static_cast<int>(threadIdx.x); }
+// The remainder changes nothing, but tells the compiler the range.
+inline int lane() { return static_cast<int>(threadIdx.x % warp_size); }
 inline int thread_in_block() { return static_cast<int>(threadIdx.y * warp_size + threadIdx.x); }
 inline int threads_in_block() { return static_cast<int>(blockDim.y * warp_size); }
 
@@ -68,10 +69,11 @@ class Block {
   int warp_;
 };
 
-/// From sm_90 on a kernel is launched while the one before it still runs, and waits here for that one's results.
-inline void await_earlier_kernels() {
+/// From sm_90 on a kernel may start before the one ahead of it has ended, so it waits here for that one's results.
+/// With `make_way` the kernel after this one may take each place on the GPU as soon as it is free.
+inline void await_earlier_kernels([[maybe_unused]] bool make_way) {
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
+  if (make_way) asm volatile("griddepcontrol.launch_dependents;");
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }

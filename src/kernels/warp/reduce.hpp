@@ -3,7 +3,8 @@ template <class Op, int Top>
 class Reduction {
  public:
   /// The whole block makes it. `shared` has room for 256 words.
-  Reduction(const Histogram& histogram, Word* shared) : histogram_(histogram), counts_(local ? shared : histogram.counts) {
+  Reduction(const Histogram& histogram, Word* shared)
+      : histogram_(histogram), counts_(local ? shared : histogram.counts) {
     if constexpr (local) {
       for (int i = thread_in_block(); i < levels; i += threads_in_block()) counts_[i] = 0;
       __syncthreads();

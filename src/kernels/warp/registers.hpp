@@ -18,6 +18,28 @@ inline Narrow operator*(Narrow a, int factor) { return {a.bits * static_cast<Wor
 inline Narrow lower(Narrow a, Narrow b) { return {__vminu2(a.bits, b.bits)}; }
 inline Narrow higher(Narrow a, Narrow b) { return {__vmaxu2(a.bits, b.bits)}; }
 
+#if __CUDA_ARCH__ >= 800
+/// Integers below this are in the same order as the half-precision floats with their bits.
+constexpr int half_infinity = 0x7c00;
+
+template <bool Higher>
+Narrow winner_as_halves(Narrow a, Narrow b) {
+  Narrow result;
+  if constexpr (Higher) {
+    asm("max.f16x2 %0, %1, %2;" : "=r"(result.bits) : "r"(a.bits), "r"(b.bits));
+  } else {
+    asm("min.f16x2 %0, %1, %2;" : "=r"(result.bits) : "r"(a.bits), "r"(b.bits));
+  }
+  return result;
+}
+
+/// Before sm_90 the integer form takes five instructions, and this one.
+template <bool Higher, long long Most>
+requires(__CUDA_ARCH__ < 900 && Most < half_infinity) Narrow winner(Narrow a, Narrow b) {
+  return winner_as_halves<Higher>(a, b);
+}
+#endif
+
 inline Narrow low_bytes(Word word) { return {word & 0x00ff00ff}; }
 inline Narrow high_bytes(Word word) { return {__byte_perm(word, 0, 0x4341)}; }
 
@@ -97,7 +119,9 @@ Row<Top, N> row_of(Function function) {
 
 /// Words in registers, which move to and from memory in the widest vectors that divide them.
 template <int Count>
-struct alignas(Count % 4 == 0 ? 16 : Count % 2 == 0 ? 8 : 4) Words {
+struct alignas(Count % 4 == 0   ? 16
+               : Count % 2 == 0 ? 8
+                                : 4) Words {
   Word word[Count];
 
   Word& operator[](int i) { return word[i]; }

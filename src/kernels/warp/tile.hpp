@@ -43,7 +43,8 @@ class Tile {
     };
     const auto pixel = [&](int column, int row) -> unsigned short& {
       const auto i = static_cast<Word>(column - corner.x);
-      return reinterpret_cast<unsigned short*>(rows_)[(row - corner.y) * columns + (i - i % (2 * N)) + i % N * 2 + i / N % 2];
+      return reinterpret_cast<unsigned short*>(
+          rows_)[(row - corner.y) * columns + (i - i % (2 * N)) + i % N * 2 + i / N % 2];
     };
     const int from_x = inside(Edge, x, corner.width);
     const int from_y = inside(Edge, y, corner.height);

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "backend/cuda/constants.hpp"
+#include "backend/cuda/draft.hpp"
+#include "backend/cuda/geometry.hpp"
+
+namespace framelane::cuda {
+
+/// For each of the caller's buffers that a pass touches, the power of two up to 16 that divides its address and stride.
+using Alignments = std::map<graph::BufferId, int>;
+
+/// Sets `alignments` for one frame's buffers. It allocates only the first time.
+void measure_alignments(const graph::Plan& plan, const graph::Pass& pass, std::span<const PlaneView> buffers,
+                        Alignments& alignments);
+
+/// Writes a kernel's loads, gathers and stores, each in the fastest form that its buffer's alignment allows.
+/// Rows count from the strip's first.
+class MemoryWriter {
+ public:
+  MemoryWriter(Draft& draft, const Alignments& alignments, Constants& constants)
+      : draft_(draft), alignments_(alignments), constants_(constants) {}
+
+  std::string load(const graph::Stage& stage, int y, Edge border);
+  std::string gather(const graph::Stage& stage, int y);
+  void store(const graph::Stage& stage, int y, std::span<const std::string> channels, const Geometry& geometry);
+
+  /// Whether any store passes through shared memory.
+  [[nodiscard]] bool needs_staging() const;
+
+ private:
+  /// A plane in the kernel, and the pixels in memory that it comes from or goes to.
+  struct Access {
+    graph::PlaneId plane;
+    graph::BufferId buffer;
+    int sample_bytes;
+    int pixel_bytes;
+    int first_byte;
+    int registers;
+
+    [[nodiscard]] int thread_bytes() const { return 2 * registers * pixel_bytes; }
+  };
+
+  [[nodiscard]] Access reading(const graph::Load& load, graph::PlaneId plane) const;
+  [[nodiscard]] Access writing(const graph::Stage& store) const;
+
+  std::string gather_down(const graph::Gather& gather, const Access& access, int y);
+  std::string gather_fine(const graph::Gather& gather, const Access& access, int y);
+  std::string gather_quick(const graph::Gather& gather, const Access& access, int width, int y);
+
+  [[nodiscard]] int alignment(graph::BufferId buffer) const;
+  [[nodiscard]] bool reads_vectors(const Access& access, bool padding_helps) const;
+  [[nodiscard]] int store_vector_bytes(const Access& access) const;
+
+  std::string source(graph::BufferId buffer);
+  std::string reader(graph::BufferId buffer, bool aligned);
+  std::string table(const graph::Taps& taps);
+  std::string channel(const Access& access, const std::string& words, const std::string& columns);
+
+  Draft& draft_;
+  const Alignments& alignments_;
+  Constants& constants_;
+};
+
+}  // namespace framelane::cuda
