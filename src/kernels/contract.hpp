@@ -24,6 +24,8 @@ struct Footprint {
   Rate across = Rate::same;
   Rate down = Rate::same;
   Depths depths = Depths::kept;
+  /// Whether every result is 0 or 255, so that an executor may keep it as one bit.
+  bool makes_mask = false;
 };
 
 /// A pixel's parities, and the largest value that the output plane can hold.

@@ -199,6 +199,35 @@ TEST_F(CpuExecutor, FoldsAnyLengthAroundAnyAnchor) {
   }
 }
 
+TEST_F(CpuExecutor, FoldsMasksAsItFoldsAnyPlane) {
+  for (const int width : {1, 7, 8, 9, 63, 64, 70, 72, 513, 1100}) {
+    for (const int reach : {1, 4, 11, 70, 200}) {
+      SCOPED_TRACE(fmt::format("width {}, reach {}", width, reach));
+      GraphMaker maker(width + reach);
+      const graph::PlaneId noise = maker.load({{width, 12}, Depth::word}).front();
+      for (const graph::Extreme extreme : {graph::Extreme::minimum, graph::Extreme::maximum}) {
+        // So few pixels stand out that a fold of this reach does not cover the whole mask with them.
+        const int few = 0xffff / (8 * reach);
+        graph::PlaneId mask = maker.threshold(noise, extreme == graph::Extreme::minimum ? few : 0xffff - few);
+        mask = maker.fold(mask, {extreme, graph::Axis::across, maker.between(0, reach), maker.between(0, reach)});
+        maker.store({mask});
+        mask = maker.fold(mask, {extreme, graph::Axis::down, maker.between(0, 4), maker.between(0, 4)});
+        const auto opposite = extreme == graph::Extreme::minimum ? graph::Extreme::maximum : graph::Extreme::minimum;
+        maker.fold(mask, {opposite, graph::Axis::across, maker.between(0, reach / 2), maker.between(0, reach / 2)});
+      }
+      check(maker.finish());
+    }
+  }
+}
+
+TEST_F(CpuExecutor, GivesEachReaderOfAPlaneItsOwnBorder) {
+  check_sizes([](GraphMaker& maker, const graph::Plane& plane) {
+    const graph::PlaneId input = maker.load(plane, 2).front();
+    maker.fold(input, {graph::Extreme::minimum, graph::Axis::across, 0, 5});
+    for (int index = 0; index < GraphMaker::stencil_count(); ++index) maker.stencil(index, input, plane.depth);
+  });
+}
+
 TEST_F(CpuExecutor, GathersAtAnyRatio) {
   for (const Size taps : {Size{1, 1}, {2, 2}, {1, 3}, {5, 1}, {32, 7}, {40, 4}}) {
     SCOPED_TRACE(fmt::format("{}x{} taps", taps.width, taps.height));

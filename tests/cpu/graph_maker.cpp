@@ -170,12 +170,16 @@ PlaneId GraphMaker::gather(PlaneId input, Size to, Size tap_counts, bool fine) {
   return add(gather, {input}, {to, from.depth}, 1).front();
 }
 
+PlaneId GraphMaker::threshold(PlaneId input, int level) {
+  return add(graph::Stencil::of<kernels::Threshold>({level}), {input}, {graph_.planes[input].size}, 1).front();
+}
+
 PlaneId GraphMaker::split_at_level(PlaneId input) {
   const graph::BufferId level = add_buffer(Role::scratch, {{1, 1}}, sizeof(int));
   add(graph::Reduce{kernels::Otsu::name, level}, {input}, {}, 0);
-  auto threshold = graph::Stencil::of<kernels::Threshold>();
-  threshold.measured_params = level;
-  return add(threshold, {input}, {graph_.planes[input].size}, 1).front();
+  auto stencil = graph::Stencil::of<kernels::Threshold>();
+  stencil.measured_params = level;
+  return add(stencil, {input}, {graph_.planes[input].size}, 1).front();
 }
 
 void GraphMaker::add_any() {

@@ -27,6 +27,7 @@ class GraphMaker {
   graph::PlaneId fold(graph::PlaneId input, const graph::Fold& fold);
   /// `tap_counts` is how many there are across and down, where the input has that many.
   graph::PlaneId gather(graph::PlaneId input, Size to, Size tap_counts, bool fine = false);
+  graph::PlaneId threshold(graph::PlaneId input, int level);
   /// A threshold at the level that a reduction finds.
   graph::PlaneId split_at_level(graph::PlaneId input);
   /// Any stage, on any plane so far.

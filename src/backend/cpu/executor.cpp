@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "backend/cpu/lookahead.hpp"
 #include "backend/cpu/program.hpp"
 #include "backend/cpu/schedule.hpp"
 
@@ -40,24 +41,22 @@ bool fits(const std::vector<graph::Plane>& planes, const graph::Pass& pass) {
 /// One thread's share of a pass, with the rings that it works in.
 class Strip {
  public:
-  Strip(const Program& program, int index, int count) {
-    Schedule planned = schedule(program, index, count);
-    tasks_ = std::move(planned.tasks);
-
-    std::vector<std::size_t> starts;
+  Strip(const Program& program, Schedule planned) : tasks_(std::move(planned.tasks)), lookahead_(program, tasks_) {
+    std::vector<std::size_t> starts(program.tracks.size());
     std::size_t lines = 0;
-    for (TrackId id = 0; id < program.tracks.size(); ++id) {
+    for (TrackId id = 0; id < starts.size(); ++id) {
       const Track& track = program.tracks[id];
-      // The spare line keeps rows a power of two long from all falling into the same sets of the cache.
-      const std::size_t margin = lines_for(track.margin);
-      const std::size_t stride = lines_for(track.row_bytes + most_overrun) + 2 * margin + 1;
-      rings_.push_back({nullptr, static_cast<std::ptrdiff_t>(stride * sizeof(Line)), planned.ring_rows[id]});
-      starts.push_back(lines + margin);
-      if (!track.buffer) lines += stride * planned.ring_rows[id];
+      if (track.buffer) continue;
+      starts[id] = lines + lines_for(track.margins.bytes());
+      lines += lines_a_row(track) * planned.ring_rows[id];
     }
     memory_.resize(lines);
-    for (TrackId id = 0; id < rings_.size(); ++id) {
-      if (!program.tracks[id].buffer) rings_[id].data = reinterpret_cast<std::uint8_t*>(&memory_[starts[id]]);
+    rings_.resize(starts.size());
+    for (TrackId id = 0; id < starts.size(); ++id) {
+      const Track& track = program.tracks[id];
+      if (track.buffer) continue;
+      rings_[id] = {reinterpret_cast<std::uint8_t*>(&memory_[starts[id]]),
+                    static_cast<std::ptrdiff_t>(lines_a_row(track) * line_bytes), planned.ring_rows[id]};
     }
   }
 
@@ -67,25 +66,35 @@ class Strip {
       if (!track.buffer) continue;
       rings_[id] = {buffers[*track.buffer].data + track.offset, buffers[*track.buffer].stride, track.height};
     }
-    for (const Task task : tasks_) {
-      const Node& node = program.nodes[task.node];
-      node.run({node, rings_, buffers, first_frame}, task.y);
+    Lookahead::Cursor cursor(lookahead_, rings_);
+    for (std::size_t i = 0; i < tasks_.size(); ++i) {
+      cursor.before_task(i);
+      const Node& node = program.nodes[tasks_[i].node];
+      const int y = tasks_[i].y;
+      node.run({node, rings_, buffers, first_frame}, y);
+      for (const TrackId output : node.outputs) {
+        const Margins& margins = program.tracks[output].margins;
+        if (!margins.empty()) margins.fill(rings_[output].row(y));
+      }
     }
   }
 
   [[nodiscard]] const Ring& ring(TrackId id) const { return rings_[id]; }
 
  private:
-  struct alignas(64) Line {
-    std::array<std::uint8_t, 64> bytes;
+  struct alignas(line_bytes) Line {
+    std::array<std::uint8_t, line_bytes> bytes;
   };
 
-  /// A block of 32-bit results, or the words behind a block of half the width.
-  static constexpr std::size_t most_overrun = std::size_t{4} * block_pixels;
-
-  static std::size_t lines_for(std::size_t bytes) { return (bytes + sizeof(Line) - 1) / sizeof(Line); }
+  /// It is odd, or rows a power of two long would all fall into the same sets of the cache.
+  static std::size_t lines_a_row(const Track& track) {
+    // A block of 32-bit results, or the words behind a block of half the width.
+    constexpr std::size_t most_overrun = std::size_t{4} * block_pixels;
+    return (lines_for(track.row_bytes + most_overrun) + 2 * lines_for(track.margins.bytes())) | 1;
+  }
 
   std::vector<Task> tasks_;
+  Lookahead lookahead_;
   std::vector<Ring> rings_;
   std::vector<Line> memory_;
 };
@@ -103,7 +112,7 @@ class PassRunner {
   PassRunner(Program program, int threads) : program_(std::move(program)) {
     const int count = strip_count(program_, threads);
     strips_.reserve(count);
-    for (int index = 0; index < count; ++index) strips_.emplace_back(program_, index, count);
+    for (int index = 0; index < count; ++index) strips_.emplace_back(program_, schedule(program_, index, count));
     outputs_.resize(count);
   }
 

@@ -44,12 +44,8 @@ class Builder {
 
   Program finish() && {
     for (const auto& [from, to] : stores_) store_plane(from, to);
-    shield_buffers();
-    for (const Node& node : program_.nodes) {
-      for (const TrackId input : node.inputs) {
-        program_.tracks[input].margin = std::max(program_.tracks[input].margin, node.margin);
-      }
-    }
+    drop_unread_nodes();
+    provide_inputs();
     return std::move(program_);
   }
 
@@ -127,18 +123,39 @@ class Builder {
     }
   }
 
-  /// Gives a copy in a ring to each node that would stray outside a buffer's rows.
-  void shield_buffers() {
-    std::map<TrackId, TrackId> copies;
+  void drop_unread_nodes() {
+    std::vector<bool> read(program_.tracks.size());
+    const auto matters = [&](TrackId output) { return read[output] || program_.tracks[output].buffer; };
+    for (auto node = program_.nodes.end(); node != program_.nodes.begin();) {
+      --node;
+      if (node->finish || std::any_of(node->outputs.begin(), node->outputs.end(), matters)) {
+        for (const TrackId input : node->inputs) read[input] = true;
+      } else {
+        node = program_.nodes.erase(node);
+      }
+    }
+  }
+
+  /// Gives each node the margins that it needs. It gets a copy of a track whose margins are another border's, or
+  /// which lies in a buffer that the node would stray outside.
+  void provide_inputs() {
+    std::map<std::pair<TrackId, graph::Border>, TrackId> copies;
     for (Node& node : std::exchange(program_.nodes, {})) {
+      const Margins& wanted = node.margins;
       for (TrackId& input : node.inputs) {
         const Track track = program_.tracks[input];
-        if (node.reads_exactly || !track.buffer) continue;
-        if (!copies.contains(input)) {
-          copies[input] = program_.add({track.row_bytes, track.height});
-          program_.nodes.push_back(copy_node(input, copies[input], track.row_bytes));
+        const bool taken = !wanted.empty() && !track.margins.empty() && track.margins.border != wanted.border;
+        if (taken || (track.buffer && !node.reads_exactly)) {
+          const auto [copy, is_new] = copies.try_emplace({input, wanted.border}, program_.tracks.size());
+          if (is_new) {
+            program_.nodes.push_back(copy_node(input, program_.add({track.row_bytes, track.height}), track.row_bytes));
+          }
+          input = copy->second;
         }
-        input = copies[input];
+        if (wanted.empty()) continue;
+        Margins& margins = program_.tracks[input].margins;
+        margins = {wanted.border, std::max(margins.left, wanted.left), std::max(margins.right, wanted.right),
+                   wanted.width, wanted.sample_bits};
       }
       program_.nodes.push_back(std::move(node));
     }

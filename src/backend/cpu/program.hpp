@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "backend/cpu/margins.hpp"
 #include "backend/cpu/rows.hpp"
 #include "framelane/frame.hpp"
 #include "graph/plan.hpp"
@@ -15,21 +17,32 @@ namespace framelane::cpu {
 
 using TrackId = std::size_t;
 
+/// Of the processor's cache.
+constexpr std::size_t line_bytes = 64;
+
+constexpr std::size_t lines_for(std::size_t bytes) { return (bytes + line_bytes - 1) / line_bytes; }
+
 /// The rows that one node hands to others: a plane, or something that lies between the nodes of one stage.
 struct Track {
   std::size_t row_bytes = 0;
   int height = 0;
-  /// The bytes on either side of a row that its readers fill with their border.
-  std::size_t margin = 0;
+  /// What its readers need. They are filled as soon as a row is made.
+  Margins margins{};
   /// Set if the rows lie in one of the plan's buffers, `offset` bytes in. Otherwise each strip has a ring for them.
   std::optional<graph::BufferId> buffer{};
   std::size_t offset = 0;
+  /// Whether it is known to hold only 0 and 255.
+  bool is_mask = false;
+  /// The same mask as bits, once a fold has needed that.
+  std::optional<TrackId> packed{};
 };
 
 /// Rows `first` to `last`, both included.
 struct Window {
   int first = 0;
   int last = 0;
+
+  [[nodiscard]] Window within(int height) const { return {std::max(first, 0), std::min(last, height - 1)}; }
 };
 
 struct Node;
@@ -48,8 +61,8 @@ struct Place {
 struct Node {
   std::vector<TrackId> inputs{};
   std::vector<TrackId> outputs{};
-  /// The bytes that it writes on either side of an input's row.
-  std::size_t margin = 0;
+  /// What it reads beside the rows of each input.
+  Margins margins{};
   /// Whether it touches no byte outside a row, and so may be given a caller's memory.
   bool reads_exactly = false;
   bool writes_exactly = false;

@@ -29,12 +29,16 @@ using graph::Depth;
 #include "kernels/lanes.hpp"
 #include "kernels/operators.hpp"
 #include "backend/cpu/rows/channels.hpp"
+#include "backend/cpu/rows/curve.hpp"
 #include "backend/cpu/rows/fold.hpp"
 #include "backend/cpu/rows/gather.hpp"
+#include "backend/cpu/rows/mask.hpp"
 #include "backend/cpu/rows/stencil.hpp"
 // clang-format on
 
-RowFunctions functions() { return {find_stencil, find_split, find_merge, find_fold, find_across, find_down}; }
+RowFunctions functions() {
+  return {find_stencil, find_split, find_merge, find_fold, find_mask_rows, find_across, find_down, curve_row};
+}
 
 }  // namespace
 }  // namespace framelane::cpu::HWY_NAMESPACE

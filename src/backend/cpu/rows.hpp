@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -38,10 +39,27 @@ using ChannelRow = void (*)(InRows in, OutRows out, int width);
 
 constexpr int most_channels = 4;
 
+/// What each byte becomes.
+using Curve = std::array<std::uint8_t, 256>;
+using CurveRow = void (*)(const Curve& curve, const std::uint8_t* in, std::uint8_t* out, int width);
+
 /// The extreme of several rows.
 using FoldRow = void (*)(InRows in, std::uint8_t* out, int width);
 
-constexpr int most_fold_rows = 7;
+constexpr int most_fold_taps = 7;
+
+/// Between a mask's bytes and its bits, the lowest first.
+using PackingRow = void (*)(const std::uint8_t* in, std::uint8_t* out, int width);
+
+struct MaskRows {
+  PackingRow pack;
+  PackingRow unpack;
+  /// The extreme of one packed row at several offsets, and of several packed rows.
+  void (*across)(const std::uint8_t* in, const int* offsets, int taps, std::uint8_t* out, int width);
+  void (*down)(InRows in, int taps, std::uint8_t* out, int width);
+};
+
+constexpr bool unpacks_exactly(int width) { return ends_exactly(width) && width % 8 == 0; }
 
 /// A gather along a row, laid out so that one vector fetches two neighbouring taps for each of its outputs.
 struct ColumnTaps {
@@ -68,25 +86,37 @@ enum class Weighing : std::uint8_t { single, quick, fine };
 using AcrossRow = void (*)(const ColumnTaps& taps, const std::uint8_t* in, std::uint8_t* out, int width);
 
 /// Rows in rotation: row y takes the place of row y - count. A caller's plane is a ring that never wraps.
-struct Ring {
-  std::uint8_t* data = nullptr;
-  std::ptrdiff_t stride = 0;
-  int count = 1;
+class Ring {
+ public:
+  Ring() = default;
+  Ring(std::uint8_t* data, std::ptrdiff_t stride, int count)
+      : data_(data), stride_(stride), count_(count), reciprocal_((std::int64_t{1} << 32) / count + 1) {}
 
-  [[nodiscard]] std::uint8_t* row(int y) const { return data + y % count * stride; }
+  [[nodiscard]] std::uint8_t* row(int y) const {
+    // This is y % count for as many rows as a plane can have, without a division for every tap of every row.
+    return data_ + (y - (y * reciprocal_ >> 32) * count_) * stride_;
+  }
+
+ private:
+  std::uint8_t* data_ = nullptr;
+  std::ptrdiff_t stride_ = 0;
+  std::int64_t count_ = 1;
+  std::int64_t reciprocal_ = 0;
 };
 
 /// Weighs `count` rows of a pass across, from row `first` on.
 using DownRow = void (*)(const Ring& in, int first, const int* weights, int count, std::uint8_t* out, int width);
 
-/// Finds the row functions of one instruction set.
+/// The row functions of one instruction set. Those with variants are found by a call.
 struct RowFunctions {
   StencilRow (*stencil)(const StencilVariant& variant);
   ChannelRow (*split)(graph::Depth depth, int channels);
   ChannelRow (*merge)(graph::Depth depth, int channels);
-  FoldRow (*fold)(graph::Depth depth, graph::Extreme extreme, int rows);
+  FoldRow (*fold)(graph::Depth depth, graph::Extreme extreme, int taps);
+  MaskRows (*mask)(graph::Extreme extreme);
   AcrossRow (*across)(graph::Depth depth, Weighing weighing, bool dense);
   DownRow (*down)(graph::Depth depth, Weighing weighing);
+  CurveRow curve;
 };
 
 /// Those of the best instruction set that this processor has.

@@ -1,8 +1,9 @@
-// The nodes of fills, stencils, folds and reductions.
+// The nodes of fills, stencils and reductions.
 
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -11,41 +12,8 @@
 namespace framelane::cpu {
 namespace {
 
-using graph::Border;
 using graph::Depth;
 using graph::Rate;
-
-template <class T>
-void extend(T* row, int width, Border border, int left, int right) {
-  if (border == Border::mirror) {
-    for (int x = -left; x < 0; ++x) row[x] = row[kernels::inside(border, x, width)];
-    for (int x = width; x < width + right; ++x) row[x] = row[kernels::inside(border, x, width)];
-  } else {
-    std::fill_n(row - left, left, row[0]);
-    std::fill_n(row + width, right, row[width - 1]);
-  }
-}
-
-/// What a node needs on either side of a ring's rows. It writes that anew each time, as another may want another.
-struct Margins {
-  graph::Plane plane;
-  Border border = Border::none;
-  int left = 0;
-  int right = 0;
-
-  [[nodiscard]] std::size_t bytes() const {
-    return static_cast<std::size_t>(std::max(left, right)) * graph::bytes_of(plane.depth);
-  }
-
-  void fill(std::uint8_t* row) const {
-    if (left == 0 && right == 0) return;
-    if (plane.depth == Depth::byte) {
-      extend(row, plane.size.width, border, left, right);
-    } else {
-      extend(reinterpret_cast<std::uint16_t*>(row), plane.size.width, border, left, right);
-    }
-  }
-};
 
 /// The rows that a stencil's taps reach, before the border brings them inside the plane.
 Window reach(const graph::Footprint& footprint, int y) {
@@ -54,12 +22,10 @@ Window reach(const graph::Footprint& footprint, int y) {
   return {centre - footprint.radius_y, centre + footprint.radius_y};
 }
 
-Window clipped(Window window, int height) { return {std::max(window.first, 0), std::min(window.last, height - 1)}; }
-
 class StencilRunner {
  public:
-  StencilRunner(graph::Stencil stencil, const Wiring& wiring, const Margins& margins)
-      : stencil_(std::move(stencil)), margins_(margins), width_(wiring.to.size.width) {
+  StencilRunner(graph::Stencil stencil, const Wiring& wiring)
+      : stencil_(std::move(stencil)), input_height_(wiring.from.size.height), width_(wiring.to.size.width) {
     const bool periodic = stencil_.footprint.period == 2;
     for (int y = 0; y < 2; ++y) {
       by_parity_[y] =
@@ -76,16 +42,27 @@ class StencilRunner {
     std::array<const std::uint8_t*, most_stencil_rows> in{};
     std::array<std::uint8_t*, most_channels> out{};
     const Window rows = reach(stencil_.footprint, y);
+    const bool at_edge = rows.first < 0 || rows.last >= input_height_;
     std::size_t count = 0;
-    for (std::size_t i = 0; i < place.node.inputs.size(); ++i) {
+    for (const TrackId input : place.node.inputs) {
       for (int at = rows.first; at <= rows.last; ++at) {
-        std::uint8_t* row = place.in(i).row(kernels::inside(margins_.border, at, margins_.plane.size.height));
-        margins_.fill(row);
-        in[count++] = row;
+        in[count++] =
+            place.rings[input].row(at_edge ? kernels::inside(stencil_.footprint.border, at, input_height_) : at);
       }
     }
     for (std::size_t i = 0; i < place.node.outputs.size(); ++i) out[i] = place.out(i).row(y);
     by_parity_[y % 2](params(place), in.data(), out.data(), width_);
+  }
+
+  /// What a stencil of one byte alone makes of each.
+  [[nodiscard]] Curve curve() const {
+    Curve bytes{};
+    std::iota(bytes.begin(), bytes.end(), 0);
+    Curve results{};
+    const std::uint8_t* in = bytes.data();
+    std::uint8_t* out = results.data();
+    by_parity_[0](stencil_.params.data(), &in, &out, std::tuple_size_v<Curve>);
+    return results;
   }
 
  private:
@@ -95,40 +72,17 @@ class StencilRunner {
   }
 
   graph::Stencil stencil_;
-  Margins margins_;
+  int input_height_;
   int width_;
   std::array<StencilRow, 2> by_parity_{};
 };
 
-/// The extreme of the pixels at a few offsets, which rise. One past the edge stands for the edge.
-Node fold_node(const graph::Fold& fold, const std::vector<int>& offsets, const graph::Plane& plane) {
-  const FoldRow function = row_functions().fold(plane.depth, fold.extreme, static_cast<int>(offsets.size()));
-  const Size size = plane.size;
-  Node node{.writes_exactly = ends_exactly(size.width)};
-  if (fold.axis == graph::Axis::across) {
-    const Margins margins{plane, Border::repeat, -offsets.front(), offsets.back()};
-    node.margin = margins.bytes();
-    node.run = [=](const Place& place, int y) {
-      std::uint8_t* row = place.in().row(y);
-      margins.fill(row);
-      std::array<const std::uint8_t*, most_fold_rows> in{};
-      for (std::size_t i = 0; i < offsets.size(); ++i) {
-        in[i] = row + std::ptrdiff_t{offsets[i]} * graph::bytes_of(margins.plane.depth);
-      }
-      function(in.data(), place.out().row(y), size.width);
-    };
-  } else {
-    node.reads_exactly = node.writes_exactly;
-    node.window = [=](int y) { return clipped({y + offsets.front(), y + offsets.back()}, size.height); };
-    node.run = [=](const Place& place, int y) {
-      std::array<const std::uint8_t*, most_fold_rows> in{};
-      for (std::size_t i = 0; i < offsets.size(); ++i) {
-        in[i] = place.in().row(std::clamp(y + offsets[i], 0, size.height - 1));
-      }
-      function(in.data(), place.out().row(y), size.width);
-    };
-  }
-  return node;
+/// Whether the stencil uses a table to turn each byte into another, the same way everywhere and on every frame.
+bool is_curve(const graph::Stencil& stencil, const Wiring& wiring) {
+  const graph::Footprint& footprint = stencil.footprint;
+  return stencil.table && !stencil.first_params && !stencil.measured_params && wiring.from == wiring.to &&
+         wiring.from.depth == Depth::byte && footprint.inputs == 1 && footprint.outputs == 1 &&
+         footprint.border == graph::Border::none && footprint.period == 1;
 }
 
 using Count = std::uint32_t;
@@ -166,9 +120,9 @@ void count_row(const std::uint8_t* row, int width, Count* counts) {
 /// Picks the level from the counts of all strips, and clears them for the next frame.
 template <class T>
 int best_level(std::span<const Ring> strips, Score score) {
-  auto* total = reinterpret_cast<Count*>(strips.front().data);
+  auto* total = reinterpret_cast<Count*>(strips.front().row(0));
   for (const Ring& strip : strips) {
-    auto* counts = reinterpret_cast<Count*>(strip.data);
+    auto* counts = reinterpret_cast<Count*>(strip.row(0));
     for (int i = counts == total ? levels<T> : 0; i < histograms<T> * levels<T>; ++i) {
       total[i % levels<T>] += std::exchange(counts[i], 0);
     }
@@ -204,7 +158,7 @@ void lower_reduce(const graph::Reduce& reduce, const Wiring& wiring, Program& pr
             .outputs = {program.add({sizeof(Count) * histograms<T> * levels<T>, size.height})},
             .reads_exactly = true};
   node.run = [size](const Place& place, int y) {
-    count_row<T>(place.in().row(y), size.width, reinterpret_cast<Count*>(place.out().data));
+    count_row<T>(place.in().row(y), size.width, reinterpret_cast<Count*>(place.out().row(y)));
   };
   node.finish = [score, buffer = reduce.buffer](std::span<const Ring> strips, std::span<const PlaneView> buffers) {
     const int level = best_level<T>(strips, score);
@@ -231,44 +185,22 @@ void lower(const graph::Stencil& stencil, const Wiring& wiring, Program& program
   const graph::Footprint footprint = stencil.footprint;
   const Size from = wiring.from.size;
   const int unpaired = footprint.across == Rate::half ? from.width % 2 : 0;
-  const Margins margins{wiring.from, footprint.border, footprint.radius_x, footprint.radius_x + unpaired};
-  const bool exact = ends_exactly(wiring.to.size.width);
-  program.nodes.push_back({.inputs = wiring.inputs,
-                           .outputs = wiring.outputs,
-                           .margin = margins.bytes(),
-                           .reads_exactly = exact && margins.bytes() == 0,
-                           .writes_exactly = exact,
-                           .window = [=](int y) { return clipped(reach(footprint, y), from.height); },
-                           .run = StencilRunner(stencil, wiring, margins)});
-}
-
-/// Each node takes the extreme of a few results of the one before, so the work grows with the length's logarithm.
-void lower(const graph::Fold& fold, const Wiring& wiring, Program& program) {
-  constexpr int growth = 5;
-  const graph::Plane& plane = wiring.from;
-  const int extent = fold.axis == graph::Axis::across ? plane.size.width : plane.size.height;
-  int before = std::min(fold.before, extent - 1);
-  int after = std::min(fold.after, extent - 1);
-  const int length = before + 1 + after;
-
-  TrackId input = wiring.inputs.front();
-  for (int covered = 1; input != wiring.outputs.front(); covered *= growth) {
-    const bool last = length <= covered * most_fold_rows;
-    const int gain = last ? before + after : covered * (growth - 1);
-    const int back = std::clamp(gain / 2, gain - after, before);
-    const int ahead = gain - back;
-    before -= back;
-    after -= ahead;
-    std::vector<int> offsets;
-    for (int offset = -back; offset < ahead; offset += covered) offsets.push_back(offset);
-    offsets.push_back(ahead);
-
-    Node node = fold_node(fold, offsets, plane);
-    node.inputs = {input};
-    input = last ? wiring.outputs.front() : program.add({row_bytes(plane), plane.size.height});
-    node.outputs = {input};
-    program.nodes.push_back(std::move(node));
+  const StencilRunner runner(stencil, wiring);
+  Node node{.inputs = wiring.inputs,
+            .outputs = wiring.outputs,
+            .margins = {footprint.border, footprint.radius_x, footprint.radius_x + unpaired, from.width,
+                        8 * graph::bytes_of(wiring.from.depth)},
+            .writes_exactly = ends_exactly(wiring.to.size.width),
+            .window = [=](int y) { return reach(footprint, y).within(from.height); },
+            .run = runner};
+  node.reads_exactly = node.writes_exactly && node.margins.empty();
+  if (is_curve(stencil, wiring)) {
+    node.run = [curve = runner.curve(), function = row_functions().curve, from](const Place& place, int y) {
+      function(curve, place.in().row(y), place.out().row(y), from.width);
+    };
   }
+  program.nodes.push_back(std::move(node));
+  for (const TrackId output : wiring.outputs) program.tracks[output].is_mask = footprint.makes_mask;
 }
 
 void lower(const graph::Reduce& reduce, const Wiring& wiring, Program& program) {

@@ -1,7 +1,7 @@
 /// 255 above the level, else 0.
 struct Threshold {
   static constexpr const char* name = "Threshold";
-  static constexpr Footprint footprint{.depths = Depths::to_bytes};
+  static constexpr Footprint footprint{.depths = Depths::to_bytes, .makes_mask = true};
 
   /// The level must be a value that the input plane can hold.
   struct Params {

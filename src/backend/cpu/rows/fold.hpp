@@ -16,13 +16,13 @@ HWY_FLATTEN void fold_row(InRows in, Byte* out, int width) {
 }
 
 template <class T, int... Index>
-FoldRow fold_of(graph::Extreme extreme, int rows, std::integer_sequence<int, Index...> /*counts*/) {
+FoldRow fold_of(graph::Extreme extreme, int taps, std::integer_sequence<int, Index...> /*counts*/) {
   constexpr std::array minima{fold_row<T, graph::Extreme::minimum, Index + 1>...};
   constexpr std::array maxima{fold_row<T, graph::Extreme::maximum, Index + 1>...};
-  return (extreme == graph::Extreme::minimum ? minima : maxima).at(rows - 1);
+  return (extreme == graph::Extreme::minimum ? minima : maxima).at(taps - 1);
 }
 
-inline FoldRow find_fold(Depth depth, graph::Extreme extreme, int rows) {
-  constexpr std::make_integer_sequence<int, most_fold_rows> counts;
-  return depth == Depth::byte ? fold_of<Byte>(extreme, rows, counts) : fold_of<Word>(extreme, rows, counts);
+inline FoldRow find_fold(Depth depth, graph::Extreme extreme, int taps) {
+  constexpr std::make_integer_sequence<int, most_fold_taps> counts;
+  return depth == Depth::byte ? fold_of<Byte>(extreme, taps, counts) : fold_of<Word>(extreme, taps, counts);
 }

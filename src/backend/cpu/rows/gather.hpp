@@ -42,8 +42,6 @@ class FineSum {
   }
 
  private:
-  static constexpr hn::ScalableTag<std::uint64_t> as_longs{};
-
   static Unsigned odd_lanes(Unsigned values) {
     return hn::BitCast(as_unsigned, hn::ShiftRight<32>(hn::BitCast(as_longs, values)));
   }
@@ -150,14 +148,11 @@ HWY_FLATTEN inline void quick_down_row(const Ring& in, int first, const int* wei
 template <class T>
 HWY_FLATTEN void fine_down_row(const Ring& in, int first, const int* weights, int count, Byte* out, int width) {
   const Ring ring = in;
-  const Byte* top = ring.row(first);
-  const Byte* last = ring.row(ring.count - 1);
   for_blocks<outputs_at_once>(width, ends_exactly(width), [&](std::ptrdiff_t x) HWY_ATTR {
     FineSum sum(Fine::rounding);
-    const Byte* row = top;
     for (int i = 0; i < count; ++i) {
-      sum.add(hn::LoadU(as_unsigned, samples<std::uint32_t>(row) + x), hn::Set(as_unsigned, weights[i]));
-      row = row == last ? ring.data : row + ring.stride;
+      sum.add(hn::LoadU(as_unsigned, samples<std::uint32_t>(ring.row(first + i)) + x),
+              hn::Set(as_unsigned, weights[i]));
     }
     store_as(sum.result<Fine::final_shift>(), samples<T>(out) + x);
   });

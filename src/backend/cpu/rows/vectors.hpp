@@ -10,6 +10,7 @@ constexpr hn::ScalableTag<Byte> as_bytes;
 constexpr hn::ScalableTag<Word> as_words;
 constexpr hn::ScalableTag<std::int32_t> as_ints;
 constexpr hn::ScalableTag<std::uint32_t> as_unsigned;
+constexpr hn::ScalableTag<std::uint64_t> as_longs;
 
 template <class T>
 using Vector = hn::Vec<hn::ScalableTag<T>>;
@@ -30,12 +31,11 @@ T* samples(Byte* row) {
   return reinterpret_cast<T*>(row);
 }
 
-/// Copies row pointers to where no store of pixels can alias them, so that they stay in registers.
+/// Copies pointers to rows to where no store of pixels can alias them, so that they stay in registers.
 template <int Count, class Pointer>
 std::array<Pointer, Count> held(const Pointer* rows) {
-  std::array<Pointer, Count> result{};
-  for (int i = 0; i < Count; ++i) result[i] = rows[i];
-  return result;
+  return [rows]<int... Index>(std::integer_sequence<int, Index...>) { return std::array{rows[Index]...}; }
+  (std::make_integer_sequence<int, Count>());
 }
 
 /// Calls `body` with the first column of each block of a row.
