@@ -12,14 +12,19 @@ namespace {
 
 constexpr std::size_t past_any_cache = std::size_t{128} << 20;
 
+/// Timed as frames are: the median of many short copies, which rotate through more memory than the cache holds.
 double measure_bandwidth(int threads) {
+  constexpr int slices = 16;
   const std::vector<std::uint8_t> from(past_any_cache, 1);
   std::vector<std::uint8_t> to(past_any_cache);
-  const std::size_t share = past_any_cache / threads;
-  const auto copy_shares = [&](const cv::Range& shares) {
-    std::memcpy(&to[shares.start * share], &from[shares.start * share], shares.size() * share);
-  };
-  return 2.0 * past_any_cache / median_us(9, [&](int /*round*/) { cv::parallel_for_({0, threads}, copy_shares); });
+  const std::size_t share = past_any_cache / slices / threads;
+  const double us = median_us(5 * slices, [&](int round) {
+    cv::parallel_for_({0, threads}, [&](const cv::Range& shares) {
+      const std::size_t start = (round % slices * threads + shares.start) * share;
+      std::memcpy(&to[start], &from[start], shares.size() * share);
+    });
+  });
+  return 2.0 * static_cast<double>(share * threads) / us;
 }
 
 class CpuRig final : public Rig {

@@ -18,7 +18,7 @@ constexpr int motion_x = 9;
 constexpr int motion_y = 7;
 
 std::vector<cv::Mat> read_photographs() {
-  const char* corpus = std::getenv("FRAMELANE_CORPUS");  // NOLINT(concurrency-mt-unsafe): read before threads start
+  const char* corpus = std::getenv("FRAMELANE_CORPUS");
   if (corpus == nullptr || *corpus == '\0') return {};
   std::vector<std::filesystem::path> paths;
   for (const auto& entry : std::filesystem::directory_iterator(std::filesystem::path(corpus) / "kodak")) {

@@ -38,19 +38,18 @@ std::vector<Offsets> cascade(const graph::Fold& fold, Size size, int most_taps) 
 /// `fold_rows(rows, out)` makes a row from the taps' rows.
 template <class FoldRows>
 Node down_node(const Offsets& offsets, int height, FoldRows fold_rows) {
-  return {
-      .window =
-          [=](int y) {
-            return Window{y + offsets.front(), y + offsets.back()}.within(height);
-          },
-      .run =
-          [=](const Place& place, int y) {
-            const Ring ring = place.in();
-            std::array<const std::uint8_t*, std::max(most_fold_taps, most_mask_taps)> rows;  // NOLINT(*-member-init)
-            for (std::size_t i = 0; i < offsets.size(); ++i)
-              rows[i] = ring.row(std::clamp(y + offsets[i], 0, height - 1));
-            fold_rows(rows.data(), place.out().row(y));
-          }};
+  return {.window =
+              [=](int y) {
+                return Window{y + offsets.front(), y + offsets.back()}.within(height);
+              },
+          .run =
+              [=](const Place& place, int y) {
+                const Ring ring = place.in();
+                std::array<const std::uint8_t*, std::max(most_fold_taps, most_mask_taps)> rows;
+                for (std::size_t i = 0; i < offsets.size(); ++i)
+                  rows[i] = ring.row(std::clamp(y + offsets[i], 0, height - 1));
+                fold_rows(rows.data(), place.out().row(y));
+              }};
 }
 
 Margins margins_for(const Offsets& offsets, int width, int sample_bits) {
@@ -120,7 +119,7 @@ void fold_mask(const graph::Fold& fold, Size size, TrackId input, TrackId output
             [&](const Offsets& offsets) { return bit_node(fold, offsets, size); });
   // If only folds read the result, this node is dropped.
   program.nodes.push_back(packing_node(folded, output, functions.unpack, size.width));
-  program.nodes.back().writes_exactly = unpacks_exactly(size.width);
+  program.nodes.back().writes_exactly = true;
 
   program.tracks[input].packed = packed;
   program.tracks[output].packed = folded;

@@ -48,7 +48,7 @@ using FoldRow = void (*)(InRows in, std::uint8_t* out, int width);
 
 constexpr int most_fold_taps = 7;
 
-/// Between a mask's bytes and its bits, the lowest first.
+/// Between a mask's bytes and its bits, the lowest first. Unpacking never writes past the row.
 using PackingRow = void (*)(const std::uint8_t* in, std::uint8_t* out, int width);
 
 struct MaskRows {
@@ -58,8 +58,6 @@ struct MaskRows {
   void (*across)(const std::uint8_t* in, const int* offsets, int taps, std::uint8_t* out, int width);
   void (*down)(InRows in, int taps, std::uint8_t* out, int width);
 };
-
-constexpr bool unpacks_exactly(int width) { return ends_exactly(width) && width % 8 == 0; }
 
 /// A gather along a row, laid out so that one vector fetches two neighbouring taps for each of its outputs.
 struct ColumnTaps {

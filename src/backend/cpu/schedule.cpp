@@ -67,7 +67,7 @@ class Scheduler {
     }
   }
 
-  void make_until(std::size_t index, int last) {  // NOLINT(misc-no-recursion): no deeper than a pass is long
+  void make_until(std::size_t index, int last) {
     const Node& node = program_.nodes[index];
     for (int& y = states_[index].next; y <= last; ++y) {
       if (states_[index].wanted[y] == 0) continue;

@@ -4,7 +4,7 @@ using Quick = kernels::QuickResampling;
 using Fine = kernels::FineResampling;
 using Unsigned = Vector<std::uint32_t>;
 
-constexpr int outputs_at_once = lanes_of<std::int32_t>;
+inline constexpr int outputs_at_once = lanes_of<std::int32_t>;
 
 /// Adds up products of 16-bit values that come two to a lane.
 class QuickSum {

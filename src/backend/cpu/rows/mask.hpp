@@ -7,9 +7,16 @@ HWY_FLATTEN inline void pack_row(const Byte* in, Byte* out, int width) {
 }
 
 HWY_FLATTEN inline void unpack_row(const Byte* in, Byte* out, int width) {
-  for_blocks<lanes_of<Byte>>(width, unpacks_exactly(width), [&](std::ptrdiff_t x) HWY_ATTR {
-    hn::StoreU(hn::VecFromMask(as_bytes, hn::LoadMaskBits(as_bytes, in + (x >> 3))), as_bytes, out + x);
-  });
+  const auto unpack = [in](std::ptrdiff_t x, Byte* to) HWY_ATTR {
+    hn::StoreU(hn::VecFromMask(as_bytes, hn::LoadMaskBits(as_bytes, in + (x >> 3))), as_bytes, to);
+  };
+  std::ptrdiff_t x = 0;
+  for (; x + lanes_of<Byte> <= width; x += lanes_of<Byte>) unpack(x, out + x);
+  if (x == width) return;
+  // The last block cannot move back, since it must start on a whole byte of bits.
+  Byte rest[lanes_of<Byte>];
+  unpack(x, rest);
+  std::memcpy(out + x, rest, width - x);
 }
 
 using Bits = Vector<std::uint64_t>;

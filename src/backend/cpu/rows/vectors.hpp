@@ -6,11 +6,11 @@
 using Byte = std::uint8_t;
 using Word = std::uint16_t;
 
-constexpr hn::ScalableTag<Byte> as_bytes;
-constexpr hn::ScalableTag<Word> as_words;
-constexpr hn::ScalableTag<std::int32_t> as_ints;
-constexpr hn::ScalableTag<std::uint32_t> as_unsigned;
-constexpr hn::ScalableTag<std::uint64_t> as_longs;
+inline constexpr hn::ScalableTag<Byte> as_bytes;
+inline constexpr hn::ScalableTag<Word> as_words;
+inline constexpr hn::ScalableTag<std::int32_t> as_ints;
+inline constexpr hn::ScalableTag<std::uint32_t> as_unsigned;
+inline constexpr hn::ScalableTag<std::uint64_t> as_longs;
 
 template <class T>
 using Vector = hn::Vec<hn::ScalableTag<T>>;
