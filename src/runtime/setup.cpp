@@ -18,7 +18,8 @@ Target target_of(const Destination& destination, const Job& job) {
   io::refuse_url(text);
   const bool piped = text == "-" || text == "raw:-";
   const io::SinkKind& kind = io::sink_kind(!piped ? io::extension_of(text) : text == "-" ? ".y4m" : ".raw");
-  Target target{&kind, std::make_unique<io::OutputPath>(piped ? "-" : text, job.input, job.overwrite), kind.takes};
+  Target target{.kind = &kind, .takes = kind.takes};
+  target.path = std::make_unique<io::OutputPath>(piped ? "-" : text, job.input, job.overwrite);
   target.takes.name = destination.value;
   if (kind.holds == Holds::many && target.path->numbered()) {
     throw UsageError(fmt::format("{} is one file, so it takes no frame number; write %% for a percent sign", text));
