@@ -52,7 +52,7 @@ struct Colour {
 /// All that describes a frame but its pixels.
 struct FrameType {
   Format format = Format::gray;
-  Size size;
+  Size size{};
   Colour colour{};
 
   bool operator==(const FrameType&) const = default;

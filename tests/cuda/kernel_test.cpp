@@ -89,8 +89,7 @@ TEST_P(RandomKernels, RunOnTheHost) {
   expect_plain_result_on_host(random_job(GetParam()), [](const std::string&) {});
 }
 
-INSTANTIATE_TEST_SUITE_P(, RandomKernels,
-                         testing::Range<std::size_t>(0, std::getenv("FL_N") ? atoi(std::getenv("FL_N")) : 24));
+INSTANTIATE_TEST_SUITE_P(, RandomKernels, testing::Range<std::size_t>(0, 24));
 
 // Only sm_80 to sm_89 use it, but any later GPU can check it.
 TEST(HalfPrecisionComparisons, OrderEveryPairOfSmallIntegers) {

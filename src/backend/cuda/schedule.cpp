@@ -209,7 +209,6 @@ class Scheduler {
     const bool far = std::ranges::any_of(
         result_.slots, [](const Slot& slot) { return slot.reach.up + slot.reach.down > most_reloaded_rows; });
     result_.strip_rows = far || (!gathers && (reduces || !result_.tiles.empty())) ? 4 : 2;
-    if (const char* rows = std::getenv("FL_R")) result_.strip_rows = std::atoi(rows);
   }
 
   void add_row_halos() {
