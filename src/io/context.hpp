@@ -16,6 +16,8 @@ class Stopped : public Error {
   Stopped() : Error("stopped while waiting for input") {}
 };
 
+class AudioListener;
+
 /// What the source and the sinks of one run share. Any thread may use it.
 class Context {
  public:
@@ -23,6 +25,10 @@ class Context {
 
   /// For each codec. Zero means one for each core.
   [[nodiscard]] int threads() const { return threads_; }
+
+  /// Null if no output wants sound. Set it before the input is opened, which it must outlive.
+  [[nodiscard]] AudioListener* audio_listener() const { return audio_listener_; }
+  void set_audio_listener(AudioListener* listener) { audio_listener_ = listener; }
 
   void stop() { stopped_ = true; }
   [[nodiscard]] bool stopped() const { return stopped_; }
@@ -40,6 +46,7 @@ class Context {
 
  private:
   int threads_;
+  AudioListener* audio_listener_ = nullptr;
   std::atomic<bool> stopped_ = false;
   mutable std::mutex mutex_;
   std::vector<std::string> notes_;

@@ -2,212 +2,55 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-#include <cmath>
-
-#include "image/layout.hpp"
-
 namespace framelane::io {
-namespace {
 
 using ffmpeg::own;
 
-/// Decoders test their limit against a width that they have rounded up.
-constexpr std::int64_t max_decoded_pixels = max_pixels + std::int64_t{64} * max_side;
-
-std::span<AVStream*> streams_of(const AVFormatContext& container) { return {container.streams, container.nb_streams}; }
-
-bool is_video(const AVStream* stream) { return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO; }
-
-/// The ffmpeg command's order: the largest stream, with a bonus for being the default, and cover art last.
-std::int64_t merit(const AVStream* stream) {
-  if (!is_video(stream)) return -1;
-  if ((stream->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0) return 0;
-  return 1 + std::int64_t{stream->codecpar->width} * stream->codecpar->height +
-         ((stream->event_flags & AVSTREAM_EVENT_FLAG_NEW_PACKETS) != 0 ? 100'000'000 : 0) +
-         ((stream->disposition & AV_DISPOSITION_DEFAULT) != 0 ? 5'000'000 : 0);
-}
-
-Ratio ratio_or(AVRational value, Ratio unknown) {
-  return value.num > 0 && value.den > 0 ? Ratio{value.num, value.den} : unknown;
-}
-
-}  // namespace
-
-Decoder::Decoder(const std::string& path, const Context& context)
-    : file_(File::open(path, context)),
-      channel_(file_, ffmpeg::Channel::Direction::read),
-      packet_(own(av_packet_alloc())) {
-  if (file_.size() == 0) throw Error(fmt::format("{} is empty", file_.name()));
+Decoder::Decoder(Demuxer& demuxer, int threads) : demuxer_(demuxer), log_(demuxer.log()) {
   const ffmpeg::Log::Listening listening(log_);
-  open_container();
-  if (!is_still_) probe_streams();
-  choose_stream();
-  open_codec(context.threads());
-}
-
-void Decoder::open_container() {
-  // The content alone says what the file is: FFmpeg is never given a name.
-  const AVInputFormat* format = nullptr;
-  const int probed = av_probe_input_buffer2(channel_.get(), &format, "", nullptr, 0, 0);
-  channel_.rethrow();
-  if (probed < 0) {
-    throw Error(fmt::format("{} is not a video or picture that FFmpeg can read; raw frames need --format and --size",
-                            file_.name()));
-  }
-  if (av_match_name(format->name, "hls,dash,concat,imf,sdp") != 0) {
-    throw Error(fmt::format("{} is a playlist ({}), and the files or addresses that an input names are never opened",
-                            file_.name(), format->name));
-  }
-
-  container_ = own(avformat_alloc_context());
-  container_->pb = channel_.get();
-  container_->opaque = &log_;
-  // No protocol has this name, so no demuxer can open anything further.
-  check(av_opt_set(container_.get(), "protocol_whitelist", "none", 0));
-  // A still is one packet. Split by a parser, the previews and gain maps that follow a photograph would be frames.
-  const bool named_as_still = file_.size() && ffmpeg::container_named(extension_of(file_.name())) == "image2";
-  if (named_as_still && std::string_view(format->name) == "mjpeg") format = av_find_input_format("jpeg_pipe");
-  is_still_ = named_as_still && std::string_view(format->name).ends_with("_pipe");
-  if (is_still_) container_->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
-
-  AVFormatContext* container = container_.release();  // Opening frees it on failure.
-  const int status = avformat_open_input(&container, "", format, nullptr);
-  container_.reset(container);
-  check(status);
-  for (const AVStream* stream : streams_of(*container_))
-    check_limits(stream->codecpar->width, stream->codecpar->height);
-}
-
-void Decoder::probe_streams() {
-  std::vector<AVDictionary*> options(container_->nb_streams);
-  int status = 0;
-  for (AVDictionary*& each : options)
-    status = std::min(status, av_dict_set_int(&each, "max_pixels", max_decoded_pixels, 0));
-  if (status >= 0) status = avformat_find_stream_info(container_.get(), options.data());
-  for (AVDictionary*& each : options) av_dict_free(&each);
-  check(status);
-}
-
-void Decoder::choose_stream() {
-  const std::span<AVStream*> streams = streams_of(*container_);
-  if (std::ranges::none_of(streams, is_video)) throw Error(fmt::format("{} holds no video", file_.name()));
-  stream_ = *std::ranges::max_element(streams, {}, merit);
-  for (AVStream* stream : streams) stream->discard = stream == stream_ ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
-  check_limits(stream_->codecpar->width, stream_->codecpar->height);
-}
-
-void Decoder::open_codec(int threads) {
-  const AVCodecID id = stream_->codecpar->codec_id;
+  const AVCodecID id = demuxer.stream().codecpar->codec_id;
   const AVCodec* codec = avcodec_find_decoder(id);
   if (codec == nullptr) {
-    throw Error(fmt::format("cannot read {}: this FFmpeg has no decoder for {}", file_.name(), avcodec_get_name(id)));
+    throw Error(
+        fmt::format("cannot read {}: this FFmpeg has no decoder for {}", demuxer.info().name, avcodec_get_name(id)));
   }
   codec_ = own(avcodec_alloc_context3(codec));
-  check(avcodec_parameters_to_context(codec_.get(), stream_->codecpar));
+  demuxer.check(avcodec_parameters_to_context(codec_.get(), demuxer.stream().codecpar));
   codec_->opaque = &log_;
-  codec_->pkt_timebase = stream_->time_base;
+  codec_->pkt_timebase = demuxer.stream().time_base;
   codec_->max_pixels = max_decoded_pixels;
-  codec_->thread_count = is_still_ ? 1 : threads;
+  codec_->thread_count = demuxer.is_still() ? 1 : threads;
   codec_->flags |= AV_CODEC_FLAG_UNALIGNED;  // Otherwise a crop on the left is rounded down.
-  check(avcodec_open2(codec_.get(), codec, nullptr));
-}
-
-SourceInfo Decoder::info() const {
-  SourceInfo info{.name = file_.name(), .kind = avcodec_get_name(codec_->codec_id), .is_stream = !file_.size()};
-  if (is_still_) {
-    info.frames = 1;
-  } else if (stream_->nb_frames > 0) {
-    info.frames = stream_->nb_frames;
-  } else if (container_->duration > 0) {
-    info.frames = std::llround(static_cast<double>(container_->duration) / AV_TIME_BASE * rate().value());
-  }
-  return info;
-}
-
-Ratio Decoder::rate() const { return ratio_or(av_guess_frame_rate(container_.get(), stream_, nullptr), {30, 1}); }
-
-Ratio Decoder::aspect(AVFrame& frame) const {
-  return ratio_or(av_guess_sample_aspect_ratio(container_.get(), stream_, &frame), {1, 1});
-}
-
-bool Decoder::has_audio() const {
-  return std::ranges::any_of(streams_of(*container_),
-                             [](const AVStream* stream) { return stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO; });
+  demuxer.check(avcodec_open2(codec_.get(), codec, nullptr));
 }
 
 ffmpeg::Owned<AVFrame> Decoder::next() {
-  const ffmpeg::Log::Listening listening(log_);
   ffmpeg::Owned<AVFrame> frame = own(av_frame_alloc());
+  const ffmpeg::Log::Listening listening(log_);
   while (true) {
     const int status = avcodec_receive_frame(codec_.get(), frame.get());
     if (status >= 0) break;
     if (status == AVERROR_EOF || (status == AVERROR(EAGAIN) && draining_)) {
-      check_refused_size();
+      demuxer_.check_refused_size();
       return nullptr;
     }
-    if (status == AVERROR(ENOMEM)) check(status);
+    if (status == AVERROR(ENOMEM)) demuxer_.check(status);
     if (status != AVERROR(EAGAIN)) log_.add(log_.cause(status));
     if (!draining_) feed();
   }
-  check_limits(frame->width, frame->height);
+  demuxer_.check_limits(frame->width, frame->height);
   if (frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) log_.add("a frame has errors");
   return frame;
 }
 
 /// Offers the decoder the stream's next packet, or else tells it that there is no more.
 void Decoder::feed() {
-  while (packet_->size == 0 || packet_->stream_index != stream_->index) {
-    av_packet_unref(packet_.get());
-    const int status = av_read_frame(container_.get(), packet_.get());
-    channel_.rethrow();
-    if (status >= 0 || status == AVERROR(EAGAIN)) continue;
-    if (status != AVERROR_EOF) log_.add(log_.cause(status));
-    // This demuxer drops a part of a frame without a word.
-    if (std::string_view(container_->iformat->name) == "yuv4mpegpipe" && avio_tell(channel_.get()) > end_of_packets_) {
-      log_.add("it ends inside a frame");
-    }
-    draining_ = true;
-    break;
-  }
-  if ((packet_->flags & AV_PKT_FLAG_CORRUPT) != 0) log_.add("a frame's data is incomplete");
-  end_of_packets_ = packet_->pos + packet_->size;
-
-  const int status = avcodec_send_packet(codec_.get(), draining_ ? nullptr : packet_.get());
-  if (status == AVERROR(EAGAIN)) {  // After an error it can still hold frames, which must come out first.
-    draining_ = false;
-    return;
-  }
+  if (!packet_) packet_ = demuxer_.next();
+  const int status = avcodec_send_packet(codec_.get(), packet_.get());
+  if (status == AVERROR(EAGAIN)) return;  // After an error it can still hold frames, which must come out first.
   if (status < 0) log_.add(log_.cause(status));
-  av_packet_unref(packet_.get());
-}
-
-void Decoder::check_limits(std::int64_t width, std::int64_t height) const {
-  try {
-    if (width > 0 && height > 0) check_size(width, height);
-  } catch (const UsageError& error) {  // The fault is the file's, not the command's.
-    throw Error(fmt::format("cannot read {}: {}", file_.name(), error.what()));
-  }
-}
-
-/// FFmpeg refuses the largest sizes before we see them, and gives them only in its log.
-void Decoder::check_refused_size() const {
-  constexpr std::string_view prefix = "Picture size ";
-  const std::string message = log_.first();
-  if (!message.starts_with(prefix)) return;
-  std::int64_t width = 0;
-  std::int64_t height = 0;
-  const char* end = message.data() + message.size();
-  const char* cross = std::from_chars(message.data() + prefix.size(), end, width).ptr;
-  if (cross != end) std::from_chars(cross + 1, end, height);
-  check_limits(width, height);
-}
-
-void Decoder::check(int status) const {
-  channel_.rethrow();
-  if (status >= 0) return;
-  check_refused_size();
-  throw Error(fmt::format("cannot read {}: {}", file_.name(), log_.cause(status)));
+  draining_ = !packet_;
+  packet_.reset();
 }
 
 }  // namespace framelane::io

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <utility>
 
 #include "image/layout.hpp"
 #include "image/names.hpp"
@@ -105,8 +106,8 @@ void Free::operator()(AVIOContext* io) const {
   avio_context_free(&io);
 }
 
-Log::Listening::Listening(Log& log) { listening_log = &log; }
-Log::Listening::~Listening() { listening_log = nullptr; }
+Log::Listening::Listening(Log& log) : outer_(std::exchange(listening_log, &log)) {}
+Log::Listening::~Listening() { listening_log = outer_; }
 
 Log::Log() {
   static std::once_flag installed;

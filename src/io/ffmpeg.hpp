@@ -52,6 +52,9 @@ class Log {
     Listening(const Listening&) = delete;
     Listening& operator=(const Listening&) = delete;
     ~Listening();
+
+   private:
+    Log* outer_;
   };
 
   Log();

@@ -29,7 +29,11 @@ class Timeline {
 class MediaSource final : public Source {
  public:
   MediaSource(const Input& input, Context& context)
-      : input_(input), context_(context), decoder_(input.path, context), info_(decoder_.info()) {}
+      : input_(input),
+        context_(context),
+        demuxer_(input.path, context),
+        decoder_(demuxer_, context.threads()),
+        info_(demuxer_.info()) {}
 
   [[nodiscard]] SourceInfo info() const override { return info_; }
 
@@ -37,7 +41,7 @@ class MediaSource final : public Source {
     ffmpeg::Owned<AVFrame> decoded = decoder_.next();
     if (!decoded) return std::nullopt;
     note_what_is_not_followed(*decoded);
-    const Orientation orientation = Orientation::of(ffmpeg::display_matrix(decoder_.stream(), *decoded));
+    const Orientation orientation = Orientation::of(ffmpeg::display_matrix(demuxer_.stream(), *decoded));
     Tags tags = tags_of(*decoded);
     if (orientation.transpose) tags.aspect = tags.aspect.inverse();
     // A sensor's counts are not to be stretched, whatever range their file claims.
@@ -46,7 +50,7 @@ class MediaSource final : public Source {
   }
 
   [[nodiscard]] std::string damage() const override {
-    const std::string cause = decoder_.damage();
+    const std::string cause = demuxer_.damage();
     if (cause.empty()) return {};
     if (index_ == 0) return fmt::format("cannot decode {}: {}", info_.name, cause);
     return fmt::format("{} is damaged or cut short: {}", info_.name, cause);
@@ -56,14 +60,14 @@ class MediaSource final : public Source {
   Tags tags_of(AVFrame& frame) {
     Tags tags = even_tags(index_++, input_.fps);
     if (!input_.fps) {
-      tags.tick = {decoder_.stream().time_base.num, decoder_.stream().time_base.den};
-      tags.rate = decoder_.rate();
+      tags.tick = {demuxer_.stream().time_base.num, demuxer_.stream().time_base.den};
+      tags.rate = demuxer_.rate();
       tags.time = timeline_.place(frame.best_effort_timestamp, tags.duration());
     }
-    tags.aspect = decoder_.aspect(frame);
+    tags.aspect = demuxer_.aspect(frame);
     tags.primaries = frame.color_primaries;
     tags.transfer = frame.color_trc;
-    tags.has_audio = decoder_.has_audio();
+    tags.has_audio = demuxer_.has_audio();
     return tags;
   }
 
@@ -101,6 +105,7 @@ class MediaSource final : public Source {
 
   Input input_;
   Context& context_;
+  Demuxer demuxer_;
   Decoder decoder_;
   SourceInfo info_;
   Importer importer_;
