@@ -1,8 +1,9 @@
-find_package(OpenCVModules REQUIRED COMPONENTS core imgproc imgcodecs)
+find_package(OpenCVModules REQUIRED COMPONENTS core imgproc)
+find_package(PNG REQUIRED)
 find_package(NPP QUIET)
 
 add_executable(framelane_bench cases.cpp check.cpp cpu_rig.cpp main.cpp measure.cpp opencv_ways.cpp pictures.cpp)
-target_link_libraries(framelane_bench PRIVATE framelane fmt::fmt OpenCV::core OpenCV::imgproc OpenCV::imgcodecs)
+target_link_libraries(framelane_bench PRIVATE framelane fmt::fmt OpenCV::core OpenCV::imgproc PNG::PNG)
 
 if(NPP_FOUND)
   target_sources(framelane_bench PRIVATE gpu_rig.cpp npp_ways.cpp)

@@ -1,9 +1,10 @@
 #include "pictures.hpp"
 
+#include <png.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "cases.hpp"
@@ -17,6 +18,17 @@ constexpr int tile_height = 512;
 constexpr int motion_x = 9;
 constexpr int motion_y = 7;
 
+cv::Mat read_png(const std::filesystem::path& path) {
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  if (png_image_begin_read_from_file(&image, path.c_str()) != 0) {
+    image.format = PNG_FORMAT_RGB;
+    cv::Mat rgb = cv::Mat::zeros(static_cast<int>(image.height), static_cast<int>(image.width), CV_8UC3);
+    if (png_image_finish_read(&image, nullptr, rgb.data, 0, nullptr) != 0) return rgb;
+  }
+  throw Error("cannot read " + path.string() + ": " + image.message);
+}
+
 std::vector<cv::Mat> read_photographs() {
   const char* corpus = std::getenv("FRAMELANE_CORPUS");
   if (corpus == nullptr || *corpus == '\0') return {};
@@ -28,11 +40,9 @@ std::vector<cv::Mat> read_photographs() {
 
   std::vector<cv::Mat> photographs;
   for (const std::filesystem::path& path : paths) {
-    cv::Mat photograph = cv::imread(path.string());
-    if (photograph.empty()) throw Error("cannot read " + path.string());
+    cv::Mat photograph = read_png(path);
     if (photograph.rows > photograph.cols) photograph = photograph.t();
-    cv::resize(photograph, photograph, {tile_width, tile_height});
-    cv::cvtColor(photograph, photographs.emplace_back(), cv::COLOR_BGR2RGB);
+    cv::resize(photograph, photographs.emplace_back(), {tile_width, tile_height});
   }
   return photographs;
 }

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "files/workspace.hpp"
 #include "framelane/steps.hpp"
 #include "support/corpus.hpp"
 #include "support/devices.hpp"
+#include "support/pillow.hpp"
 
 namespace framelane::test {
 namespace {
@@ -109,8 +109,8 @@ TEST_P(Jobs, RealMosaicThroughTheCameraChain) {
   run(fmt::format("'{}' 'debayer | resize 1024x1536' --format bayer_grbg8 -o a.png",
                   (corpus() / "bayer-four-patterns/Lighthouse_bayerGR8.png").string()));
   cv::Mat truth;
-  cv::resize(cv::imread(corpus() / "kodak/kodim19.png"), truth, {1024, 1536});
-  EXPECT_GT(cv::PSNR(cv::imread("a.png"), truth), 33);
+  cv::resize(read_picture(corpus() / "kodak/kodim19.png"), truth, {1024, 1536});
+  EXPECT_GT(cv::PSNR(read_picture("a.png"), truth), 33);
 }
 
 }  // namespace

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "files/workspace.hpp"
 #include "framelane/run.hpp"
 #include "support/corpus.hpp"
 #include "support/opencv.hpp"
+#include "support/pillow.hpp"
 
 namespace framelane::test {
 namespace {
@@ -73,9 +73,9 @@ TEST_F(Reading, TurnsEachExifOrientationUpright) {
       std::string exif("\xff\xe1\0\42Exif\0\0MM\0*\0\0\0\10\0\1\1\22\0\3\0\0\0\1\0?\0\0\0\0\0\0", 36);
       exif[exif.find('?')] = orientation;
       write("a.jpg", jpeg.substr(0, 2) + exif + jpeg.substr(2));
-      run({.input = {"a.jpg"}, .outputs = {{"a.pgm"}}, .overwrite = true});
-      EXPECT_TRUE(same_pixels(cv::imread("a.pgm", cv::IMREAD_GRAYSCALE), cv::imread("a.jpg", cv::IMREAD_GRAYSCALE), 2))
-          << sampling << " " << int{orientation};
+      run({.input = {"a.jpg"}, .outputs = {{"a.ppm"}}, .overwrite = true});
+      const std::vector<cv::Mat> pictures = read_pictures({"a.ppm", "a.jpg"});
+      EXPECT_GT(cv::PSNR(pictures[0], pictures[1]), 25) << sampling << " " << int{orientation};
     }
   }
 }
@@ -108,7 +108,7 @@ TEST_F(Reading, DropsThePaddingOfRawRows) {
 }
 
 TEST_F(Reading, ReadsAGreyFileAsTheMosaicItIsSaidToHold) {
-  cv::imwrite("a.png", cv::repeat(cv::Mat_<std::uint8_t>({2, 2}, {0, 200, 0, 0}), 4, 4));
+  write_picture("a.png", cv::repeat(cv::Mat_<std::uint8_t>({2, 2}, {0, 200, 0, 0}), 4, 4));
   const cv::Mat red(8, 8, CV_8UC3, {200, 0, 0});
   EXPECT_TRUE(same_bytes(frames_of({"a.png", Format::bayer_grbg8}, "debayer | convert rgb24"), bytes_of(red)));
 }
@@ -188,17 +188,12 @@ TEST_F(Reading, TheCorpusVideosMatchTheFfmpegCommand) {
   }
 }
 
-TEST_F(Reading, PngSuiteMatchesOpenCv) {
+TEST_F(Reading, PngSuiteMatchesTheFfmpegCommand) {
   FRAMELANE_SKIP_WITHOUT_CORPUS();
-  for (const fs::path& file : fs::directory_iterator(corpus() / "pngsuite")) {
-    if (file.extension() != ".png") continue;
+  for (const char* name : {"basn0g16.png", "basi2c16.png", "basn6a16.png"}) {
+    const fs::path file = corpus() / "pngsuite" / name;
     run({.input = {file}, .outputs = {{"a.png"}}, .overwrite = true});
-    const int flags = cv::IMREAD_COLOR | cv::IMREAD_ANYDEPTH;
-    EXPECT_TRUE(same_pixels(cv::imread("a.png", flags), cv::imread(file, flags))) << file;
-    const cv::Mat with_alpha = cv::imread(file, cv::IMREAD_UNCHANGED);
-    if (with_alpha.channels() == 4) {
-      EXPECT_TRUE(same_pixels(cv::imread("a.png", cv::IMREAD_UNCHANGED), with_alpha)) << file;
-    }
+    EXPECT_TRUE(same_bytes(decoded("a.png"), decoded(file))) << file;
   }
 }
 

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "files/workspace.hpp"
 #include "support/opencv.hpp"
+#include "support/pillow.hpp"
 
 namespace framelane::test {
 namespace {
@@ -37,12 +37,12 @@ TEST_F(Writing, H264KeepsThePictureAndItsTags) {
 
 TEST_F(Writing, AnotherDecoderSeesTheColoursThatWentIn) {
   for (const int height : {48, 720}) {
-    cv::imwrite("in.png", cv::Mat(height, 64, CV_8UC3, {100, 50, 200}));
+    write_picture("in.png", cv::Mat(height, 64, CV_8UC3, {100, 50, 200}));
     ok("framelane run in.png -o a.mp4 -o a.jpg --overwrite");
     EXPECT_TRUE(same_bytes(decoded("a.mp4", "-pix_fmt rgb24"), decoded("in.png"), 3)) << height;
     ok("framelane run a.mp4 -o b.jpg --overwrite");
     for (const char* file : {"a.jpg", "b.jpg"}) {
-      EXPECT_TRUE(same_pixels(cv::imread(file), cv::imread("in.png"), 3)) << file << " " << height;
+      EXPECT_TRUE(same_pixels(read_picture(file), read_picture("in.png"), 3)) << file << " " << height;
     }
   }
 }
@@ -86,8 +86,8 @@ TEST_F(Writing, AVideoKeepsItsFirstSizeAndStillsTheirOwn) {
                         {"a.mp4 keeps the first one's 64x48"}));
   EXPECT_EQ(probe("a.mp4", "frame=width"), "64,64,64,64");
   EXPECT_GT(psnr(decoded("a.y4m"), decoded("small.h264") + decoded("large.h264", "-s 64x48 -sws_flags area")), 40);
-  EXPECT_EQ(cv::imread("1.png").cols, 64);
-  EXPECT_EQ(cv::imread("2.png").cols, 128);
+  EXPECT_EQ(read_picture("1.png").cols, 64);
+  EXPECT_EQ(read_picture("2.png").cols, 128);
 }
 
 TEST_F(Writing, Y4mIsExact) {
@@ -103,31 +103,40 @@ TEST_F(Writing, LosslessStillsAreExact) {
   const std::vector<std::pair<int, std::vector<std::string>>> cases{{CV_8UC1, {"a.png", "a.tif", "a.pgm"}},
                                                                     {CV_16UC1, {"a.png", "a.tif", "a.pgm"}},
                                                                     {CV_8UC3, {"a.png", "a.tif", "a.ppm"}},
-                                                                    {CV_16UC3, {"a.png", "a.tif", "a.ppm"}},
-                                                                    {CV_8UC4, {"a.png"}},
-                                                                    {CV_16UC4, {"a.png"}}};
+                                                                    {CV_8UC4, {"a.png"}}};
   for (const auto& [type, names] : cases) {
-    cv::imwrite("in.png", noise(type));
+    write_picture("in.png", noise(type));
     ok(fmt::format("framelane run in.png --overwrite -o {}", fmt::join(names, " -o ")));
     for (const std::string& file : names) {
-      EXPECT_TRUE(same_pixels(cv::imread(file, cv::IMREAD_UNCHANGED), noise(type))) << file << " " << type;
+      EXPECT_TRUE(same_pixels(read_picture(file), noise(type))) << file << " " << type;
     }
   }
 }
 
+TEST_F(Writing, StillsKeepSixteenBitColour) {
+  const cv::Mat samples = noise(CV_16UC(12));
+  write("in.raw", {samples.ptr<char>(), samples.total() * samples.elemSize()});
+  ok("framelane run in.raw --format rgb48le --size 148x23 -o a.png -o a.tif -o a.ppm");
+  ok("framelane run in.raw --format rgba64le --size 111x23 -o b.png");
+  for (const char* file : {"a.png", "a.tif", "a.ppm"}) {
+    EXPECT_TRUE(same_bytes(decoded(file, "-pix_fmt rgb48le"), read("in.raw"))) << file;
+  }
+  EXPECT_TRUE(same_bytes(decoded("b.png", "-pix_fmt rgba64le"), read("in.raw")));
+}
+
 TEST_F(Writing, AMosaicIsSavedUnchanged) {
   const cv::Mat mosaic = noise(CV_16UC1) & 0xFFF;
-  cv::imwrite("in.png", mosaic);
+  write_picture("in.png", mosaic);
   ok("framelane run in.png --format bayer_gbrg12 -o a.pgm -o a.tif -o a.raw -o a.png");
-  EXPECT_TRUE(same_pixels(cv::imread("a.pgm", cv::IMREAD_UNCHANGED), mosaic));
-  EXPECT_TRUE(same_pixels(cv::imread("a.tif", cv::IMREAD_UNCHANGED), mosaic));
+  EXPECT_TRUE(same_pixels(read_picture("a.pgm"), mosaic));
+  EXPECT_TRUE(same_pixels(read_picture("a.tif"), mosaic));
   EXPECT_TRUE(same_bytes(read("a.raw"), {mosaic.ptr<char>(), mosaic.total() * 2}));
-  EXPECT_EQ(cv::imread("a.png", cv::IMREAD_UNCHANGED).channels(), 3);
+  EXPECT_EQ(read_picture("a.png").channels(), 3);
 }
 
 TEST_F(Writing, JpegIsOfGoodQuality) {
   ok("framelane run test: --size 641x361 --frames 1 -o a.jpg -o a.png");
-  EXPECT_GT(cv::PSNR(cv::imread("a.jpg"), cv::imread("a.png")), 35);
+  EXPECT_GT(cv::PSNR(read_picture("a.jpg"), read_picture("a.png")), 35);
 }
 
 TEST_F(Writing, PatternsTakeTheInputsIndexAndStem) {

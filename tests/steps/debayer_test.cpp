@@ -1,7 +1,7 @@
-#include <opencv2/imgcodecs.hpp>
 
 #include "steps/fixture.hpp"
 #include "support/corpus.hpp"
+#include "support/pillow.hpp"
 
 namespace framelane::test {
 namespace {
@@ -110,8 +110,7 @@ TEST_P(Debayer, ReachesItsBarOnTheKodakPhotographs) {
   const auto mean_psnr = [](const char* text) {
     double sum = 0;
     for (const std::string number : {"03", "05", "08", "19", "21", "23"}) {
-      cv::Mat photo = cv::imread(corpus() / "kodak" / ("kodim" + number + ".png"));
-      cv::cvtColor(photo, photo, cv::COLOR_BGR2RGB);
+      const cv::Mat photo = read_picture(corpus() / "kodak" / ("kodim" + number + ".png"));
       const cv::Rect inner(10, 10, photo.cols - 20, photo.rows - 20);
       sum += cv::PSNR(run(text, mosaic_of(photo, bayer_rggb8), bayer_rggb8)(inner), photo(inner));
     }
