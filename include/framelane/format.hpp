@@ -39,12 +39,15 @@ enum class Matrix : std::uint8_t { unspecified, bt601, bt709, bt2020 };
 enum class Range : std::uint8_t { unspecified, limited, full };
 /// Where a subsampled chroma sample sits among the luma samples that it covers.
 enum class Siting : std::uint8_t { left, centre, top_left };
+/// How samples stand for light. PQ and HLG are the two kinds of HDR in BT.2100, and imply its primaries.
+enum class Transfer : std::uint8_t { sdr, pq, hlg };
 
-/// What the samples of a YUV format mean. Grey, RGB and Bayer samples are always full range, and ignore this.
+/// What the samples of a YUV format mean. Grey, RGB and Bayer samples are always full range and SDR, and ignore this.
 struct Colour {
   Matrix matrix = Matrix::unspecified;
   Range range = Range::unspecified;
   Siting siting = Siting::left;
+  Transfer transfer = Transfer::sdr;
 
   bool operator==(const Colour&) const = default;
 };

@@ -207,6 +207,8 @@ Colour colour_of(const AVFrame& frame) {
   if (frame.color_range == AVCOL_RANGE_JPEG || format.starts_with("yuvj")) colour.range = Range::full;
   if (frame.chroma_location == AVCHROMA_LOC_CENTER) colour.siting = Siting::centre;
   if (frame.chroma_location == AVCHROMA_LOC_TOPLEFT) colour.siting = Siting::top_left;
+  if (frame.color_trc == AVCOL_TRC_SMPTE2084) colour.transfer = Transfer::pq;
+  if (frame.color_trc == AVCOL_TRC_ARIB_STD_B67) colour.transfer = Transfer::hlg;
   return colour;
 }
 
