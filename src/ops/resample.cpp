@@ -9,9 +9,8 @@ namespace {
 using kernels::Blend;
 
 /// From this many rows to an output on, a plane loses its height first. Whole rows are summed in vectors, which
-/// leaves few for the scattered reads across; those cost more where channels are interleaved. With the extra rounding
-/// the result is still within one level of exact.
-int steep_taps(const Planes& planes) { return planes.size() == 1 ? 4 : 3; }
+/// leaves few for the scattered reads across. With the extra rounding the result is still within one level of exact.
+constexpr int steep_taps = 4;
 
 Sweep still(int size) { return {.inputs = size, .outputs = size}; }
 
@@ -118,7 +117,7 @@ graph::Gather as_gather(const Sweep& across, const Sweep& down, Depth depth) {
 
 Planes resample(Builder& builder, const Planes& planes, const Sweep& across, const Sweep& down) {
   if (stands_still(across) && stands_still(down)) return planes;
-  if (tap_count(down) >= steep_taps(planes) && !stands_still(across)) {
+  if (tap_count(down) >= steep_taps && !stands_still(across)) {
     return resample(builder, resample(builder, planes, still(across.inputs), down), across, still(down.outputs));
   }
   const graph::Plane output{{across.outputs, down.outputs}, builder.plane(planes.front()).depth};

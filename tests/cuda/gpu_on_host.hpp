@@ -14,6 +14,10 @@
 #define __shared__
 #define __launch_bounds__(threads, blocks)
 
+struct alignas(8) uint2 {
+  unsigned x, y;
+};
+
 struct alignas(16) uint4 {
   unsigned x, y, z, w;
 };

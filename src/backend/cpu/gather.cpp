@@ -54,17 +54,14 @@ TrackId add_across(const graph::Taps& taps, Weighing weighing, const Wiring& wir
                                                                  : sizeof(std::int32_t);
   const TrackId results = program.add({width * result_bytes, wiring.from.size.height});
   ColumnTaps columns = column_taps(taps, wiring.from.depth, weighing);
-  const AcrossRow function = row_functions().across(wiring.from.depth, weighing, columns.dense);
+  const AcrossRow function = taps.is_a_run() ? row_functions().run(wiring.from.depth, weighing)
+                                             : row_functions().across(wiring.from.depth, weighing, columns.dense);
   program.nodes.push_back({.inputs = wiring.inputs,
                            .outputs = {results},
                            .run = [function, width, columns = std::move(columns)](const Place& place, int y) {
                              function(columns, place.in().row(y), place.out().row(y), width);
                            }});
   return results;
-}
-
-bool is_one_run(const std::vector<int>& columns) {
-  return std::adjacent_find(columns.begin(), columns.end(), [](int a, int b) { return b != a + 1; }) == columns.end();
 }
 
 }  // namespace
@@ -76,7 +73,7 @@ void lower(const graph::Gather& gather, const Wiring& wiring, Program& program) 
 
   if (gather.across->count == 1 && down->count == 1) {
     // A lone tap has all the weight, so its sample comes through unchanged.
-    const bool cropped = is_one_run(gather.across->first);
+    const bool cropped = gather.across->is_a_run();
     const int skipped = cropped ? gather.across->first.front() * graph::bytes_of(wiring.from.depth) : 0;
     node.inputs = {cropped ? wiring.inputs.front() : add_across(*gather.across, Weighing::single, wiring, program)};
     node.reads_exactly = node.writes_exactly = true;

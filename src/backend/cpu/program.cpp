@@ -39,6 +39,7 @@ class Builder {
   explicit Builder(const std::vector<graph::Plane>& planes) : planes_(planes) {}
 
   void add(const graph::Stage& stage) {
+    for (const graph::PlaneId plane : stage.outputs) makers_[plane] = &stage;
     std::visit([&](const auto& work) { this->add(work, stage); }, stage.work);
   }
 
@@ -103,10 +104,41 @@ class Builder {
     const Track pixels = in_buffer(store.buffer, plane, channels);
     if (channels == 1) {
       stores_.emplace_back(track_of_.at(stage.inputs.front()), pixels);
-    } else {
+    } else if (!add_repacking(stage, pixels)) {
       program_.nodes.push_back(channel_node(inputs_of(stage), {program_.add(pixels)},
                                             row_functions().merge(plane.depth, channels), plane.size.width));
     }
+  }
+
+  /// Where a store only reorders one buffer's bytes and adds constants, they need never be taken apart.
+  bool add_repacking(const graph::Stage& store, const Track& to) {
+    const graph::Plane& plane = planes_[store.inputs.front()];
+    const auto* first = makers_.at(store.inputs.front())->as<graph::Load>();
+    Repacking repacking{first != nullptr ? first->step : 0, static_cast<int>(store.inputs.size())};
+    if (plane.depth != graph::Depth::byte || std::min(repacking.from_bytes, repacking.to_bytes) < 3) return false;
+    for (int i = 0; i < Repacking::block_pixels * repacking.to_bytes; ++i) {
+      const graph::Stage& maker = *makers_.at(store.inputs[i % repacking.to_bytes]);
+      const auto* load = maker.as<graph::Load>();
+      if (const auto* fill = maker.as<graph::Fill>()) {
+        repacking.copies[i] = Repacking::no_byte;
+        repacking.constants[i] = fill->value;
+      } else if (load != nullptr && load->buffer == first->buffer && load->step == first->step &&
+                 load->offset < load->step) {
+        repacking.copies[i] = i / repacking.to_bytes * load->step + load->offset;
+      } else {
+        return false;
+      }
+    }
+    const auto run = [repacking, function = row_functions().repack, width = plane.size.width](const Place& place,
+                                                                                              int y) {
+      function(repacking, place.in().row(y), place.out().row(y), width);
+    };
+    program_.nodes.push_back({.inputs = {program_.add(in_buffer(first->buffer, plane, first->step))},
+                              .outputs = {program_.add(to)},
+                              .reads_exactly = true,
+                              .writes_exactly = true,
+                              .run = run});
+    return true;
   }
 
   /// A plane is made in its buffer only if nothing else needs it: two strips may both make the rows between them.
@@ -163,6 +195,7 @@ class Builder {
 
   const std::vector<graph::Plane>& planes_;
   Program program_;
+  std::map<graph::PlaneId, const graph::Stage*> makers_;
   std::map<graph::PlaneId, TrackId> track_of_;
   /// By buffer, step, first sample, width, height and depth.
   std::map<std::tuple<graph::BufferId, int, int, int, int, graph::Depth>, std::vector<TrackId>> channels_;

@@ -37,7 +37,8 @@ using graph::Depth;
 // clang-format on
 
 RowFunctions functions() {
-  return {find_stencil, find_split, find_merge, find_fold, find_mask_rows, find_across, find_down, curve_row};
+  return {find_stencil,   find_split,  find_merge, repack_row, find_fold,
+          find_mask_rows, find_across, find_run,   find_down,  curve_row};
 }
 
 }  // namespace

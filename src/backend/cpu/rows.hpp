@@ -39,6 +39,22 @@ using ChannelRow = void (*)(InRows in, OutRows out, int width);
 
 constexpr int most_channels = 4;
 
+/// From pixels of three or four bytes straight to others of three or four: 16 bytes in and out at a time.
+struct Repacking {
+  static constexpr int block_bytes = 16;
+  static constexpr int block_pixels = 4;
+  static constexpr std::uint8_t no_byte = 0x80;
+
+  int from_bytes = 0;
+  int to_bytes = 0;
+  /// For each byte of a block, the one that it copies, or else `no_byte` and its constant.
+  std::array<std::uint8_t, block_bytes> copies{};
+  std::array<std::uint8_t, block_bytes> constants{};
+};
+
+/// It never leaves a row.
+using RepackRow = void (*)(const Repacking& repacking, const std::uint8_t* in, std::uint8_t* out, int width);
+
 /// What each byte becomes.
 using Curve = std::array<std::uint8_t, 256>;
 using CurveRow = void (*)(const Curve& curve, const std::uint8_t* in, std::uint8_t* out, int width);
@@ -110,9 +126,12 @@ struct RowFunctions {
   StencilRow (*stencil)(const StencilVariant& variant);
   ChannelRow (*split)(graph::Depth depth, int channels);
   ChannelRow (*merge)(graph::Depth depth, int channels);
+  RepackRow repack;
   FoldRow (*fold)(graph::Depth depth, graph::Extreme extreme, int taps);
   MaskRows (*mask)(graph::Extreme extreme);
   AcrossRow (*across)(graph::Depth depth, Weighing weighing, bool dense);
+  /// For taps that are a run of the row, with a weighing other than `single`.
+  AcrossRow (*run)(graph::Depth depth, Weighing weighing);
   DownRow (*down)(graph::Depth depth, Weighing weighing);
   CurveRow curve;
 };

@@ -6,24 +6,23 @@
 namespace framelane::cuda {
 namespace {
 
-using kernels::TapPairs;
+using kernels::TapPair;
 
 struct PairShape {
   int width;
   int step;
   int pixels;
-  int threads;
-  int pairs;
+  kernels::PairTable table;
 };
 
 /// The entries of a `kernels::PairTable`, or nothing if `sharing` outputs do not always find their taps in one window.
-std::optional<std::vector<TapPairs>> pair_entries(const graph::Taps& taps, const PairShape& shape, int sharing) {
+std::optional<std::vector<TapPair>> pair_entries(const graph::Taps& taps, const PairShape& shape, int sharing) {
   const int outputs = static_cast<int>(taps.first.size());
   const int window_words = shape.step == 3 ? 3 : 2;
   const int last_start = std::max((shape.width * shape.step + 3) / 4 - window_words, 0);
-  std::vector<TapPairs> entries(static_cast<std::size_t>(shape.pairs) * shape.threads * shape.pixels / 2);
+  std::vector<TapPair> entries(static_cast<std::size_t>(shape.table.pairs) * shape.table.outputs);
 
-  for (int pair = 0; pair < shape.pairs; ++pair) {
+  for (int pair = 0; pair < shape.table.pairs; ++pair) {
     // Outputs past the last repeat it, and a tap past the last repeats it with no weight.
     const auto byte_of = [&](int x, int tap) {
       return (taps.first[std::min(x, outputs - 1)] + std::min(2 * pair + tap, taps.count - 1)) * shape.step;
@@ -33,21 +32,20 @@ std::optional<std::vector<TapPairs>> pair_entries(const graph::Taps& taps, const
       return index < taps.count ? static_cast<unsigned>(taps.weights[std::min(x, outputs - 1) * taps.count + index])
                                 : 0;
     };
-    for (int x = 0; x < shape.threads * shape.pixels; ++x) {
+    for (int x = 0; x < shape.table.outputs; ++x) {
       const int leader = byte_of(x - x % sharing, 0);
       const int word = std::min(leader / 4, last_start);
       const int skipped = shape.step == 3 ? std::min(leader - 4 * word, 4) : 0;
       const int start = 4 * word + skipped;
       if (byte_of(x, 1) + shape.step > start + 8) return std::nullopt;
 
-      TapPairs& entry = entries[(pair * shape.pixels / 2 + x % shape.pixels / 2) * shape.threads + x / shape.pixels];
+      const auto entry = [&](int at) -> TapPair& {
+        return entries[shape.table.index(pair, at, shape.pixels, sharing)];
+      };
       const auto nibbles = static_cast<unsigned>((byte_of(x, 0) - start) | (byte_of(x, 1) - start) << 4);
-      entry.weights[x % 2] = weight_of(x, 0) | weight_of(x, 1) << 16;
-      if (sharing > 1 && x % 2 == 1) {
-        entry.window[0] |= nibbles << 8;
-      } else {
-        entry.window[x % 2] = static_cast<unsigned>(word) << 16 | static_cast<unsigned>(8 * skipped) << 8 | nibbles;
-      }
+      entry(x) = {weight_of(x, 0) | weight_of(x, 1) << 16,
+                  static_cast<unsigned>(word) << 16 | 8 * skipped << 8 | nibbles};
+      if (sharing > 1 && x % 2 == 1) entry(x - 1).window |= nibbles << 8;
     }
   }
   return entries;
@@ -72,12 +70,12 @@ kernels::TapTable Constants::taps(const graph::Taps& taps) {
 
 Constants::Pairs Constants::pairs(const graph::Taps& taps, int width, int step, int pixels) {
   const std::tuple key{&taps, width, step, pixels};
-  const int threads = (static_cast<int>(taps.first.size()) + pixels - 1) / pixels;
-  const PairShape shape{width, step, pixels, threads, (taps.count + 1) / 2};
+  const int outputs = (static_cast<int>(taps.first.size()) + pixels - 1) / pixels * pixels;
+  const PairShape shape{width, step, pixels, {nullptr, outputs, (taps.count + 1) / 2}};
   // One output's two taps always fit, so this ends with a sharing of 1 at the latest.
   for (int sharing = step == 3 ? 1 : 4; !pairs_.contains(key); sharing /= 2) {
     if (const auto entries = pair_entries(taps, shape, sharing)) {
-      pairs_[key] = {{keep(*entries), threads, shape.pairs}, sharing};
+      pairs_[key] = {{keep(*entries), outputs, shape.table.pairs}, sharing};
     }
   }
   return pairs_.at(key);

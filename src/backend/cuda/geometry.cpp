@@ -24,10 +24,13 @@ int blocks_of(const Geometry& geometry) {
 
 class Shapes {
  public:
-  Shapes(const std::vector<graph::Plane>& planes, const graph::Pass& pass, const Schedule& schedule, bool staged_stores)
+  Shapes(const std::vector<graph::Plane>& planes, const graph::Pass& pass, const Schedule& schedule, bool staging)
       : schedule_(schedule), halo_(std::ranges::max(schedule.phases, {}, &Phase::halo).halo()) {
     for (std::size_t i = 0; i < pass.size(); ++i) {
       const graph::Stage& stage = pass[i];
+      if (staging && stage.as<graph::Gather>() != nullptr) {
+        staging_words_ = std::max(staging_words_, schedule.registers(stage.outputs.front()) * warp_size);
+      }
       if (!is_sink(stage)) continue;
       const graph::PlaneId id = stage.inputs.front();
       const graph::Plane& plane = planes[id];
@@ -37,7 +40,7 @@ class Shapes {
       covered_.height = std::max(covered_.height, scaled(plane.size.height + (scale.y > 0 ? 1 : 0), -scale.y));
       if (stage.as<graph::Reduce>() != nullptr) {
         reductions_.push_back(i);
-      } else if (staged_stores) {
+      } else if (staging) {
         const int thread_bytes =
             2 * schedule.registers(id) * static_cast<int>(stage.inputs.size()) * bytes_of(plane.depth);
         const int bytes = std::min(thread_bytes, kernels::most_staged_bytes) * warp_size + kernels::staging_slack;
@@ -117,8 +120,8 @@ bool fits_in_a_block(const std::vector<graph::Plane>& planes, const graph::Pass&
 }
 
 Geometry choose_geometry(const std::vector<graph::Plane>& planes, const graph::Pass& pass, const Schedule& schedule,
-                         bool staged_stores, int multiprocessors) {
-  const Shapes shapes(planes, pass, schedule, staged_stores);
+                         bool staging, int multiprocessors) {
+  const Shapes shapes(planes, pass, schedule, staging);
   Geometry best = shapes.with_rows(shapes.fewest_rows()).value();
   if (shapes.warps_cooperate()) {
     for (int rows = best.block_rows; const auto geometry = shapes.with_rows(rows); rows += schedule.strip_rows) {

@@ -24,12 +24,12 @@ struct Geometry {
   int staging_words = 0;
 };
 
-/// Whether blocks of a useful height stay within a GPU's limits, even if every store is staged.
+/// Whether blocks of a useful height stay within a GPU's limits, even if every store and gather needs staging.
 [[nodiscard]] bool fits_in_a_block(const std::vector<graph::Plane>& planes, const graph::Pass& pass,
                                    const Schedule& schedule);
 
 /// Picks the height of a block that keeps the multiprocessors most evenly busy.
 [[nodiscard]] Geometry choose_geometry(const std::vector<graph::Plane>& planes, const graph::Pass& pass,
-                                       const Schedule& schedule, bool staged_stores, int multiprocessors);
+                                       const Schedule& schedule, bool staging, int multiprocessors);
 
 }  // namespace framelane::cuda

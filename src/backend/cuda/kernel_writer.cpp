@@ -133,7 +133,7 @@ class KernelWriter {
     if (stage.as<graph::Load>() != nullptr) {
       value = memory_.load(stage, y, border);
     } else if (stage.as<graph::Gather>() != nullptr) {
-      value = memory_.gather(stage, y);
+      value = memory_.gather(stage, y, geometry_);
     } else if (const auto* fill = stage.as<graph::Fill>()) {
       value = draft_.kernel.define("filled<{}, {}>({})", draft_.top(plane), schedule_.registers(plane), fill->value);
     } else if (stage.as<graph::Fold>() != nullptr) {

@@ -42,13 +42,27 @@ std::string MemoryWriter::load(const graph::Stage& stage, int y, Edge border) {
                  columns);
 }
 
-std::string MemoryWriter::gather(const graph::Stage& stage, int y) {
+std::string MemoryWriter::gather(const graph::Stage& stage, int y, const Geometry& geometry) {
   const auto& gather = *stage.as<graph::Gather>();
-  const auto load = std::ranges::find(draft_.pass, stage.inputs, &graph::Stage::outputs);
-  const Access access = reading(*load->as<graph::Load>(), stage.outputs.front());
+  const Access access = reading(load_under(stage), stage.outputs.front());
   if (gather.across->is_a_run()) return gather_down(gather, access, y);
-  if (gather.fine) return gather_fine(gather, access, y);
-  return gather_quick(gather, access, draft_.plan.planes[stage.inputs.front()].size.width, y);
+  const std::string row =
+      gather.fine ? gather_fine(gather, access, y) : gather_quick(gather, access, pairs_of(stage), y);
+  return deals_outputs(stage) ? draft_.body.define("collected({}, {})", row, staging(geometry)) : row;
+}
+
+const graph::Load& MemoryWriter::load_under(const graph::Stage& gather) const {
+  return std::get<graph::Load>(std::ranges::find(draft_.pass, gather.inputs, &graph::Stage::outputs)->work);
+}
+
+Constants::Pairs MemoryWriter::pairs_of(const graph::Stage& gather) const {
+  return constants_.pairs(*gather.as<graph::Gather>()->across, draft_.plan.planes[gather.inputs.front()].size.width,
+                          load_under(gather).step, 2 * draft_.schedule.registers(gather.outputs.front()));
+}
+
+bool MemoryWriter::deals_outputs(const graph::Stage& gather) const {
+  const auto& work = *gather.as<graph::Gather>();
+  return !work.across->is_a_run() && (work.fine || pairs_of(gather).sharing == 1);
 }
 
 std::string MemoryWriter::gather_down(const graph::Gather& gather, const Access& access, int y) {
@@ -74,8 +88,8 @@ std::string MemoryWriter::gather_fine(const graph::Gather& gather, const Access&
                              alignment(access.buffer) >= 2, fmt::join(operands, ", "), y);
 }
 
-std::string MemoryWriter::gather_quick(const graph::Gather& gather, const Access& access, int width, int y) {
-  const Constants::Pairs pairs = constants_.pairs(*gather.across, width, access.pixel_bytes, 2 * access.registers);
+std::string MemoryWriter::gather_quick(const graph::Gather& gather, const Access& access, const Constants::Pairs& pairs,
+                                       int y) {
   const int reads = pairs.table.pairs * gather.down->count;
   const std::array operands{draft_.arguments.constant("PairTable", key_of(pairs.table.entries), pairs.table),
                             table(*gather.down), draft_.place(access.plane)};
@@ -97,13 +111,12 @@ void MemoryWriter::store(const graph::Stage& stage, int y, std::span<const std::
       fmt::format("{}, {}, {}, interleaved({})", to, draft_.place(access.plane), y, fmt::join(channels, ", "));
   const int vector_bytes = store_vector_bytes(access);
   if (vector_bytes == access.thread_bytes()) return draft_.body.add("store<{}>({});", access.pixel_bytes, operands);
-  const std::string staging = draft_.kernel.define(
-      "{} + block.warp() * {}", draft_.shared_words("staging", geometry.staging_offset), geometry.staging_words);
-  draft_.body.add("store_staged<{}, {}>({}, {});", access.pixel_bytes, vector_bytes, operands, staging);
+  draft_.body.add("store_staged<{}, {}>({}, {});", access.pixel_bytes, vector_bytes, operands, staging(geometry));
 }
 
 bool MemoryWriter::needs_staging() const {
   return std::ranges::any_of(draft_.pass, [&](const graph::Stage& stage) {
+    if (stage.as<graph::Gather>() != nullptr) return deals_outputs(stage);
     return stage.as<graph::Store>() != nullptr && store_vector_bytes(writing(stage)) != writing(stage).thread_bytes();
   });
 }
@@ -134,6 +147,11 @@ int MemoryWriter::store_vector_bytes(const Access& access) const {
   const int bytes = std::gcd(std::gcd(access.thread_bytes(), alignment(access.buffer)),
                              buffer.is_callers() ? static_cast<int>(buffer.shape.row_bytes) : widest_vector);
   return bytes < 4 ? 1 : bytes;
+}
+
+std::string MemoryWriter::staging(const Geometry& geometry) {
+  const std::string first = draft_.shared_words("staging", geometry.staging_offset);
+  return draft_.kernel.define("{} + block.warp() * {}", first, geometry.staging_words);
 }
 
 std::string MemoryWriter::source(graph::BufferId buffer) {

@@ -24,10 +24,10 @@ class MemoryWriter {
       : draft_(draft), alignments_(alignments), constants_(constants) {}
 
   std::string load(const graph::Stage& stage, int y, Edge border);
-  std::string gather(const graph::Stage& stage, int y);
+  std::string gather(const graph::Stage& stage, int y, const Geometry& geometry);
   void store(const graph::Stage& stage, int y, std::span<const std::string> channels, const Geometry& geometry);
 
-  /// Whether any store passes through shared memory.
+  /// Whether any store or gather passes through shared memory.
   [[nodiscard]] bool needs_staging() const;
 
  private:
@@ -48,12 +48,17 @@ class MemoryWriter {
 
   std::string gather_down(const graph::Gather& gather, const Access& access, int y);
   std::string gather_fine(const graph::Gather& gather, const Access& access, int y);
-  std::string gather_quick(const graph::Gather& gather, const Access& access, int width, int y);
+  std::string gather_quick(const graph::Gather& gather, const Access& access, const Constants::Pairs& pairs, int y);
+
+  [[nodiscard]] const graph::Load& load_under(const graph::Stage& gather) const;
+  [[nodiscard]] Constants::Pairs pairs_of(const graph::Stage& gather) const;
+  [[nodiscard]] bool deals_outputs(const graph::Stage& gather) const;
 
   [[nodiscard]] int alignment(graph::BufferId buffer) const;
   [[nodiscard]] bool reads_vectors(const Access& access, bool padding_helps) const;
   [[nodiscard]] int store_vector_bytes(const Access& access) const;
 
+  std::string staging(const Geometry& geometry);
   std::string source(graph::BufferId buffer);
   std::string reader(graph::BufferId buffer, bool aligned);
   std::string table(const graph::Taps& taps);

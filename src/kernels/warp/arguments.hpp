@@ -26,21 +26,27 @@ struct TapTable {
   int count;
 };
 
-/// Two neighbouring outputs' share of a quick gather: two taps each.
-struct alignas(16) TapPairs {
-  /// Two 16-bit weights.
-  unsigned weights[2];
-  /// Bits 16 up are the word of the source row at which a window of 8 bytes starts, and the nibbles below choose
-  /// the taps from it. Outputs that share a window have all four nibbles in the first entry. Pixels of three bytes
-  /// share none, and bits 8 to 15 say how many bits further their window starts.
-  unsigned window[2];
+/// Two taps of one output of a quick gather.
+struct alignas(8) TapPair {
+  /// 16 bits each.
+  unsigned weights;
+  /// Bits 16 up are the word of the source row at which a window of 8 bytes starts, and the two lowest nibbles choose
+  /// the taps from it. Where outputs share a window, an even one has the next one's nibbles too. Pixels of three
+  /// bytes share none, and bits 8 to 15 say how many bits further their window starts.
+  unsigned window;
 };
 
-/// Entry `(pair * entries_a_thread + i) * threads + thread`, so that a warp reads neighbouring entries.
+/// The entries for each pair of taps follow each other, in the order that puts a warp's side by side.
 struct PairTable {
-  const TapPairs* entries;
-  int threads;
+  const TapPair* entries;
+  /// A whole number of threads' worth.
+  int outputs;
   int pairs;
+
+  [[nodiscard]] constexpr int index(int pair, int x, int thread_pixels, int sharing) const {
+    const int thread = x / thread_pixels;
+    return pair * outputs + (sharing == 1 ? x : (x - thread * thread_pixels) * (outputs / thread_pixels) + thread);
+  }
 };
 
 /// A count for each level, followed by the number of blocks that have finished. All are zero between frames.

@@ -1,5 +1,28 @@
 // Resampling straight from memory into registers.
 
+/// Where each output needs reads of its own, a thread's neighbouring outputs would send every read of the warp to a
+/// dozen cache lines. So outputs are dealt to the lanes in turn: this is the column of a lane's i-th.
+template <int N>
+int dealt_column(const Place& place, int i) {
+  return inside(Border::repeat, place.x - lane() * 2 * N + i * warp_size + lane(), place.width);
+}
+
+/// Gives dealt outputs back to the threads whose columns they are.
+template <int Top, int N>
+Row<Top, N> collected(const Row<Top, N>& dealt, Word* staging) {
+  const Tile<Top, N> tile(staging);
+#pragma unroll
+  for (int i = 0; i < N; ++i) {
+    const Wide values = widened(dealt[i]);
+    tile.pixel(i * warp_size + lane(), 0) = values.first;
+    tile.pixel((i + N) * warp_size + lane(), 0) = values.second;
+  }
+  __syncwarp();
+  const Row<Top, N> row = tile.get(0);
+  __syncwarp();
+  return row;
+}
+
 /// `sum` plus two 16-bit weights times two bytes: the low two of `bytes`, or the high two.
 inline Word weigh_pair(Word weights, Word bytes, bool high, Word sum) {
 #if __CUDA_ARCH__ >= 610
@@ -10,13 +33,13 @@ inline Word weigh_pair(Word weights, Word bytes, bool high, Word sum) {
 #endif
 }
 
-/// A gather of bytes, with QuickResampling. Each `Sharing` neighbouring outputs read one window of 8 bytes.
-/// Pairs and Rows are the numbers of taps if those are few enough to unroll, and else 0.
+/// A gather of bytes, with QuickResampling. Each `Sharing` neighbouring outputs read one window of 8 bytes;
+/// if that is 1 they are dealt. Pairs and Rows are the numbers of taps if those are few enough to unroll, and else 0.
 template <int N, int Step, int Sharing, int Pairs, int Rows>
 class QuickGather {
  public:
   QuickGather(const PairTable& across, const TapTable& down, const Place& place)
-      : across_(across), down_(down), place_(place), thread_(max(0, min(place.x / pixels, across.threads - 1))) {}
+      : across_(across), down_(down), place_(place) {}
 
   /// The channel that starts at byte First of each pixel.
   template <int First, bool Aligned>
@@ -47,24 +70,25 @@ class QuickGather {
 #pragma unroll(Pairs > 0 ? Pairs : 1)
     for (int pair = 0; pair < (Pairs > 0 ? Pairs : across_.pairs); ++pair) {
       Words<2> window{};
+      Word bytes = 0;
 #pragma unroll
-      for (int i = 0; i < N; ++i) {
-        const TapPairs taps = entry((pair * N + i) * across_.threads + thread_);
-        Word bytes = 0;
-#pragma unroll
-        for (int j = 0; j < 2; ++j) {
-          if ((2 * i + j) % Sharing == 0) window = window_at(reader, row, taps.window[j]);
-          if (j == 0 || Sharing == 1) bytes = __byte_perm(window[0], window[1], taps.window[j] + First * 0x1111);
-          sums[2 * i + j] = weigh_pair(taps.weights[j], bytes, j == 1 && Sharing > 1, sums[2 * i + j]);
-        }
+      for (int i = 0; i < pixels; ++i) {
+        const TapPair taps = entry(pair, i);
+        const bool high = Sharing > 1 && i % 2 == 1;
+        if (i % Sharing == 0) window = window_at(reader, row, taps.window);
+        if (!high) bytes = __byte_perm(window[0], window[1], taps.window + First * 0x1111);
+        sums[i] = weigh_pair(taps.weights, bytes, high, sums[i]);
       }
     }
     return sums;
   }
 
-  [[nodiscard]] TapPairs entry(int index) const {
-    const uint4 words = __ldg(reinterpret_cast<const uint4*>(across_.entries + index));
-    return {{words.x, words.y}, {words.z, words.w}};
+  [[nodiscard]] TapPair entry(int pair, int i) const {
+    const int thread = max(0, min(place_.x, across_.outputs - pixels)) / pixels;
+    const int x = Sharing == 1 ? dealt_column<N>(place_, i) : thread * pixels + i;
+    const uint2 words =
+        __ldg(reinterpret_cast<const uint2*>(across_.entries + across_.index(pair, x, pixels, Sharing)));
+    return {words.x, words.y};
   }
 
   template <bool Aligned>
@@ -82,7 +106,6 @@ class QuickGather {
   PairTable across_;
   TapTable down_;
   Place place_;
-  int thread_;
 };
 
 /// A gather whose columns are one run from `left` on, so that it reads whole vectors as a load does. The sums across
@@ -120,8 +143,8 @@ auto fetch_down(const Reader<Aligned>& reader, const Columns<N, Border::none>& c
   return result;
 }
 
-/// A gather with FineResampling. Across and Down are the numbers of taps if those are few enough to unroll, and else 0.
-/// Words are read as two bytes unless they are Aligned.
+/// A gather with FineResampling, whose outputs are dealt. Across and Down are the numbers of taps if those are few
+/// enough to unroll, and else 0. Words are read as two bytes unless they are Aligned.
 template <int Top, int N, int First, int Step, int Across, int Down, bool Aligned>
 Row<Top, N> fine_gather(const Source& source, const TapTable& across, const TapTable& down, const Place& place,
                         int dy) {
@@ -137,8 +160,8 @@ Row<Top, N> fine_gather(const Source& source, const TapTable& across, const TapT
   const auto weight = [](const TapTable& taps, int index) {
     return Sum{static_cast<Word>(__ldg(taps.weights + index))};
   };
-  const auto sample = [&](int dx) {
-    const int x = inside(Border::repeat, place.x + dx, place.width);
+  const auto sample = [&](int output) {
+    const int x = dealt_column<N>(place, output);
     const int corner = top + __ldg(across.first + x) * Step;
     Sum sum = FineResampling::rounding;
 #pragma unroll(Down > 0 ? Down : 1)

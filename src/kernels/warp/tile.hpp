@@ -16,6 +16,10 @@ class Tile {
     return row_of<Top, N>([&](int i) { return Narrow{words[i]}; });
   }
 
+  [[nodiscard]] unsigned short& pixel(Word x, int y) const {
+    return reinterpret_cast<unsigned short*>(rows_ + y * warp_size)[x - x % (2 * N) + x % N * 2 + x / N % 2];
+  }
+
   /// Fills in the pixels just outside the plane. The whole block calls it, once all rows are there.
   template <Border Edge, int Radius>
   void extend(const Place& corner, int rows) const {
@@ -41,14 +45,10 @@ class Tile {
     const auto holds = [&](int column, int row) {
       return column >= corner.x && column < corner.x + columns && row >= corner.y && row < corner.y + rows;
     };
-    const auto pixel = [&](int column, int row) -> unsigned short& {
-      const auto i = static_cast<Word>(column - corner.x);
-      return reinterpret_cast<unsigned short*>(
-          rows_)[(row - corner.y) * columns + (i - i % (2 * N)) + i % N * 2 + i / N % 2];
-    };
     const int from_x = inside(Edge, x, corner.width);
     const int from_y = inside(Edge, y, corner.height);
-    if (holds(x, y) && holds(from_x, from_y)) pixel(x, y) = pixel(from_x, from_y);
+    if (!holds(x, y) || !holds(from_x, from_y)) return;
+    pixel(x - corner.x, y - corner.y) = pixel(from_x - corner.x, from_y - corner.y);
   }
 
   Words<N>* rows_;

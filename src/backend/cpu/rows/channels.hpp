@@ -42,6 +42,28 @@ HWY_FLATTEN void merge_row(InRows in, OutRows out, int width) {
   });
 }
 
+HWY_FLATTEN inline void repack_row(const Repacking& repacking, const Byte* in, Byte* out, int width) {
+  const hn::FixedTag<Byte, Repacking::block_bytes> tag;
+  const auto copies = hn::LoadU(tag, repacking.copies.data());
+  const auto constants = hn::LoadU(tag, repacking.constants.data());
+  const std::ptrdiff_t from_bytes = repacking.from_bytes;
+  const std::ptrdiff_t to_bytes = repacking.to_bytes;
+  // A block of three-byte pixels reaches into the sixth.
+  constexpr int reach = 6;
+  std::ptrdiff_t x = 0;
+  HWY_UNROLL(4)
+  for (; x + reach <= width; x += Repacking::block_pixels) {
+    const auto copied = hn::TableLookupBytesOr0(hn::LoadU(tag, in + x * from_bytes), copies);
+    hn::StoreU(hn::Or(copied, constants), tag, out + x * to_bytes);
+  }
+  for (; x < width; ++x) {
+    for (int i = 0; i < to_bytes; ++i) {
+      const Byte source = repacking.copies[i];
+      out[x * to_bytes + i] = source == Repacking::no_byte ? repacking.constants[i] : in[x * from_bytes + source];
+    }
+  }
+}
+
 inline ChannelRow find_split(Depth depth, int channels) {
   constexpr std::array bytes{split_row<Byte, 2>, split_row<Byte, 3>, split_row<Byte, 4>};
   constexpr std::array words{split_row<Word, 2>, split_row<Word, 3>, split_row<Word, 4>};

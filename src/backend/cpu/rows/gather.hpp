@@ -112,6 +112,17 @@ HWY_FLATTEN void across_row(const ColumnTaps& taps, const Byte* in, Byte* out, i
   });
 }
 
+/// A lone tap has all the weight, so its sum is the sample shifted up.
+template <class T, class Result, class Scheme>
+HWY_FLATTEN void run_row(const ColumnTaps& taps, const Byte* in, Byte* out, int width) {
+  const hn::ScalableTag<Result> tag;
+  const T* from = samples<T>(in + taps.starts.front());
+  for_blocks<lanes_of<Result>>(width, false, [&](std::ptrdiff_t x) HWY_ATTR {
+    const auto values = hn::PromoteTo(tag, hn::LoadU(hn::Rebind<T, decltype(tag)>(), from + x));
+    hn::StoreU(hn::ShiftLeft<Scheme::weight_bits - Scheme::row_shift>(values), tag, samples<Result>(out) + x);
+  });
+}
+
 HWY_FLATTEN inline void quick_down_row(const Ring& in, int first, const int* weights, int count, Byte* out, int width) {
   struct RowPair {
     const Word* upper;
@@ -169,6 +180,11 @@ inline AcrossRow find_across(Depth depth, Weighing weighing, bool dense) {
     return depth == Depth::byte ? across_of<Byte, Weighing::single>(dense) : across_of<Word, Weighing::single>(dense);
   }
   return depth == Depth::byte ? across_of<Byte, Weighing::fine>(dense) : across_of<Word, Weighing::fine>(dense);
+}
+
+inline AcrossRow find_run(Depth depth, Weighing weighing) {
+  if (weighing == Weighing::quick) return run_row<Byte, std::int16_t, Quick>;
+  return depth == Depth::byte ? run_row<Byte, std::int32_t, Fine> : run_row<Word, std::int32_t, Fine>;
 }
 
 inline DownRow find_down(Depth depth, Weighing weighing) {
