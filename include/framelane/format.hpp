@@ -33,7 +33,7 @@ struct Size {
 inline constexpr int max_side = 32768;
 inline constexpr std::int64_t max_pixels = 250'000'000;
 
-/// Unspecified means BT.709 above 576 rows and BT.601 otherwise.
+/// Unspecified means BT.2020 for HDR, and otherwise BT.709 above 576 rows and BT.601 up to there.
 enum class Matrix : std::uint8_t { unspecified, bt601, bt709, bt2020 };
 /// Unspecified means limited.
 enum class Range : std::uint8_t { unspecified, limited, full };

@@ -110,6 +110,7 @@ std::array<std::ptrdiff_t, 3> plane_strides(const FrameType& type, std::ptrdiff_
 }
 
 Colour resolved(Colour colour, Size size) {
+  if (colour.matrix == Matrix::unspecified && colour.transfer != Transfer::sdr) colour.matrix = Matrix::bt2020;
   if (colour.matrix == Matrix::unspecified) colour.matrix = size.height > 576 ? Matrix::bt709 : Matrix::bt601;
   if (colour.range == Range::unspecified) colour.range = Range::limited;
   return colour;

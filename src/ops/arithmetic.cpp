@@ -95,4 +95,15 @@ PlaneId with_bits(Builder& builder, PlaneId plane, int from, int to) {
   return weighted_sum(builder, {&term, 1}, 0, to);
 }
 
+graph::Stencil lookup_of(int bits, const std::function<double(double)>& curve) {
+  const int peak = peak_of(bits);
+  std::vector<int> table(top_of(depth_of(bits)) + 1);
+  for (int count = 0; count < std::ssize(table); ++count) {
+    table[count] = count > peak ? table[peak] : static_cast<int>(std::lround(curve(1.0 * count / peak)));
+  }
+  auto lookup = graph::Stencil::of<kernels::Lookup>();
+  lookup.table = std::make_shared<const std::vector<int>>(std::move(table));
+  return lookup;
+}
+
 }  // namespace framelane::ops

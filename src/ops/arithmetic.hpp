@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "ops/builder.hpp"
@@ -23,5 +24,8 @@ PlaneId quick_weighted_sum(Builder& builder, std::span<const Term> terms, int of
 
 /// Maps the whole range of one depth to that of another.
 PlaneId with_bits(Builder& builder, PlaneId plane, int from, int to);
+
+/// Looks up the counts that `curve` gives for samples of `bits`, taken from 0 to 1. Those above the peak count as 1.
+[[nodiscard]] graph::Stencil lookup_of(int bits, const std::function<double(double)>& curve);
 
 }  // namespace framelane::ops

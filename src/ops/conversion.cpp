@@ -10,8 +10,20 @@ namespace {
 
 std::int64_t pixels_of(Size size) { return std::int64_t{size.width} * size.height; }
 
+/// Only deep YUV holds HDR, and asking for one of SDR's matrices asks for SDR.
+bool keeps_hdr(const Conversion& conversion, Matrix own) {
+  const Layout& layout = layout_of(conversion.format);
+  const bool suits =
+      conversion.matrix == Matrix::unspecified || conversion.matrix == Matrix::bt2020 || conversion.matrix == own;
+  return layout.model == Model::yuv && layout.bits > 8 && suits;
+}
+
 Encoding target_of(const Conversion& conversion, const Encoding& from, Size size) {
   Colour colour = from.colour;
+  if (colour.transfer != Transfer::sdr && !keeps_hdr(conversion, colour.matrix)) {
+    colour.transfer = Transfer::sdr;
+    colour.matrix = Matrix::bt709;
+  }
   if (conversion.matrix != Matrix::unspecified) colour.matrix = conversion.matrix;
   if (conversion.range != Range::unspecified) colour.range = conversion.range;
   return Encoding::of({conversion.format, size, colour});

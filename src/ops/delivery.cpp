@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "ops/conversion.hpp"
+#include "ops/mosaic.hpp"
 
 namespace framelane::ops {
 namespace {
@@ -46,7 +47,10 @@ Picture fitted_to(Builder& builder, const Picture& picture, const Output& output
   if (!output.even_size) return result;
   const Size even{result.size.width + result.size.width % 2, result.size.height + result.size.height % 2};
   check_size(even.width, even.height);
-  return cropped(builder, result, 0, 0, even);
+  if (result.encoding.model != Model::bayer || even == result.size) return cropped(builder, result, 0, 0, even);
+  // A mosaic's next sample is of another colour than its last. Debayering leaves those that it has as they are.
+  const Picture rgb = debayered(builder, result, Debayering::bilinear);
+  return mosaicked(builder, cropped(builder, rgb, 0, 0, even), result.encoding);
 }
 
 }  // namespace framelane::ops

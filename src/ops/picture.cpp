@@ -22,7 +22,8 @@ std::string describe(const Colour& colour, Subsampling subsampling) {
                        : colour.siting == Siting::centre ? ", chroma centred"
                        : colour.siting == Siting::left   ? ", chroma at the left"
                                                          : ", chroma at the top left";
-  return fmt::format(", BT.{}, {} range{}", matrix, colour.range == Range::full ? "full" : "limited", siting);
+  const char* hdr = colour.transfer == Transfer::pq ? " PQ" : colour.transfer == Transfer::hlg ? " HLG" : "";
+  return fmt::format(", BT.{}{}, {} range{}", matrix, hdr, colour.range == Range::full ? "full" : "limited", siting);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "ops/arithmetic.hpp"
 #include "ops/sampling.hpp"
+#include "ops/tone_mapping.hpp"
 
 namespace framelane::ops {
 namespace {
@@ -84,15 +85,26 @@ std::optional<PlaneId> alpha(Builder& builder, const Picture& picture, const Enc
   return builder.make(graph::Fill{peak_of(to.bits)}, {}, {picture.size, depth_of(to.bits)});
 }
 
+/// HDR that has all its chroma, as SDR RGB.
+Picture as_sdr(Builder& builder, const Picture& picture, int bits) {
+  const Planes signal = channels(builder, picture, {Model::rgb, hdr_signal_bits});
+  return {.encoding = {Model::rgb, bits},
+          .size = picture.size,
+          .planes = tone_mapped(builder, signal, picture.encoding.colour.transfer, bits),
+          .preferred = picture.preferred};
+}
+
 }  // namespace
 
 bool mixes_channels(const Encoding& from, const Encoding& to) {
+  if (from.colour.transfer != to.colour.transfer) return true;
   if (from.model == Model::gray || (from.model == Model::yuv && to.model == Model::gray)) return false;
   return from.model != to.model || from.colour.matrix != to.colour.matrix;
 }
 
 Picture recoloured(Builder& builder, Picture picture, const Encoding& target) {
   if (mixes_channels(picture.encoding, target)) picture = resampled(builder, picture, picture.size, {});
+  if (picture.encoding.colour.transfer != target.colour.transfer) picture = as_sdr(builder, picture, target.bits);
   Encoding encoding = target;
   if (target.model == Model::yuv) {
     encoding.subsampling = picture.encoding.subsampling;

@@ -8,7 +8,7 @@ namespace framelane::ops {
 [[nodiscard]] bool mixes_channels(const Encoding& from, const Encoding& to);
 
 /// A picture other than a mosaic in the model, bits, alpha, matrix and range of `target`. Its chroma stays as it is
-/// sampled, unless channels are mixed.
+/// sampled, unless channels are mixed. The target's transfer is the picture's own, or else SDR.
 [[nodiscard]] Picture recoloured(Builder& builder, Picture picture, const Encoding& target);
 
 }  // namespace framelane::ops

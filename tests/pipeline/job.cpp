@@ -20,7 +20,8 @@ class JobMaker {
     job_.input.format = format();
     job_.input.size = {side(600), side(80)};
     job_.input.colour = {one_of({Matrix::bt601, Matrix::bt709, Matrix::bt2020}), one_of({Range::limited, Range::full}),
-                         one_of({Siting::left, Siting::centre, Siting::top_left})};
+                         one_of({Siting::left, Siting::centre, Siting::top_left}),
+                         one_of({Transfer::sdr, Transfer::sdr, Transfer::sdr, Transfer::pq, Transfer::hlg})};
     for (int steps = between(1, 5); steps > 0; --steps) append(step());
     if (between(0, 3) == 0) add_branch();
     if (between(0, 2) == 0) job_.outputs.front().formats = {one_of({Format::nv12, Format::yuv420p, Format::rgb24})};

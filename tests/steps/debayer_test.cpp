@@ -105,6 +105,19 @@ TEST_P(Debayer, ConvertMakesAMosaic) {
   }
 }
 
+TEST_P(Debayer, AMosaicThatIsMadeEvenKeepsItsSamplesAndItsColour) {
+  const cv::Scalar colour(200, 100, 30);
+  for (const Format format : {bayer_rggb8, bayer_grbg8, bayer_gbrg8, bayer_bggr8}) {
+    const auto made_even = [&](const cv::Mat& odd) {
+      return mat_of(run("", view_of(odd, format), {.even_size = true}));
+    };
+    EXPECT_TRUE(same_pixels(made_even(mosaic_of(cv::Mat(5, 9, CV_8UC3, colour), format)),
+                            mosaic_of(cv::Mat(6, 10, CV_8UC3, colour), format)));
+    const cv::Mat samples = noise(format, {9, 5});
+    EXPECT_TRUE(same_pixels(made_even(samples)({0, 0, 9, 5}), samples));
+  }
+}
+
 TEST_P(Debayer, ReachesItsBarOnTheKodakPhotographs) {
   FRAMELANE_SKIP_WITHOUT_CORPUS();
   const auto mean_psnr = [](const char* text) {

@@ -46,12 +46,7 @@ Picture matrix(const Call& call) {
 template <class Curve>
 Picture through_curve(const Call& call, Curve curve) {
   const int peak = call.input.peak();
-  std::vector<int> table(top_of(call.input.depth()) + 1);
-  for (int count = 0; count < std::ssize(table); ++count) {
-    table[count] = count > peak ? table[peak] : static_cast<int>(std::lround(peak * curve(1.0 * count / peak)));
-  }
-  auto lookup = graph::Stencil::of<kernels::Lookup>();
-  lookup.table = std::make_shared<const std::vector<int>>(std::move(table));
+  const graph::Stencil lookup = lookup_of(call.input.encoding.bits, [&](double x) { return peak * curve(x); });
   return filtered(call, [&](PlaneId plane) { return call.builder.make(lookup, {plane}); });
 }
 
