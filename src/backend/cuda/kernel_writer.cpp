@@ -10,13 +10,12 @@ using graph::PlaneId;
 using graph::Stage;
 using kernels::scaled;
 
-// Asking for two of the largest blocks at once holds a thread to 64 registers.
 constexpr const char* kernel_frame = R"(#include "kernels/warp.hpp"
 
 struct Arguments {{
 {fields}}};
 
-extern "C" __global__ void __launch_bounds__({threads}, 2) {entry}(const Arguments args) {{
+extern "C" __global__ void __launch_bounds__({threads}, {blocks}) {entry}(const Arguments args) {{
   const Block<{strip_rows}, {left_lanes}, {right_lanes}> block({block_rows});
   await_earlier_kernels({make_way});
 {shared}{phases}}}
@@ -40,10 +39,12 @@ class KernelWriter {
     for (std::size_t i = 0; i < pass_.size(); ++i) {
       if (pass_[i].as<graph::Reduce>() != nullptr) phases_.add("{}.finish();", reduction(i));
     }
+    // Room for two of the largest blocks holds a thread to 64 registers, which are too few for a gather.
+    const int blocks = schedule_.gathers ? 1 : 2;
     using fmt::arg;
     std::string source =
         fmt::format(fmt::runtime(kernel_frame), arg("fields", draft_.arguments.declarations()),
-                    arg("threads", most_warps * kernels::warp_size), arg("entry", kernel_entry),
+                    arg("threads", most_warps * kernels::warp_size), arg("blocks", blocks), arg("entry", kernel_entry),
                     arg("strip_rows", schedule_.strip_rows), arg("left_lanes", schedule_.left_lanes),
                     arg("right_lanes", schedule_.right_lanes), arg("block_rows", block_rows), arg("make_way", make_way),
                     arg("shared", draft_.kernel.text()), arg("phases", phases_.text()));

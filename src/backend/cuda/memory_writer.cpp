@@ -90,17 +90,19 @@ std::string MemoryWriter::gather_fine(const graph::Gather& gather, const Access&
 
 std::string MemoryWriter::gather_quick(const graph::Gather& gather, const Access& access, const Constants::Pairs& pairs,
                                        int y) {
-  const int reads = pairs.table.pairs * gather.down->count;
+  // A window is up to three whole words of the row.
+  const graph::Buffer& buffer = draft_.plan.buffers[access.buffer];
+  const bool in_words = !buffer.is_callers() || (buffer.shape.row_bytes % 4 == 0 && buffer.shape.row_bytes >= 12);
+  const bool aligned = in_words && alignment(access.buffer) >= 4;
+  // Unaligned reads take more registers, which wide pixels leave no room for.
+  const int reads = pairs.table.pairs * gather.down->count * (aligned ? 1 : access.pixel_bytes);
   const std::array operands{draft_.arguments.constant("PairTable", key_of(pairs.table.entries), pairs.table),
                             table(*gather.down), draft_.place(access.plane)};
   const std::string sampler = draft_.loads.define("QuickGather<{}, {}, {}, {}, {}>({})", access.registers,
                                                   access.pixel_bytes, pairs.sharing, unrolled(pairs.table.pairs, reads),
                                                   unrolled(gather.down->count, reads), fmt::join(operands, ", "));
-  // A window is up to three whole words of the row.
-  const graph::Buffer& buffer = draft_.plan.buffers[access.buffer];
-  const bool in_words = !buffer.is_callers() || (buffer.shape.row_bytes % 4 == 0 && buffer.shape.row_bytes >= 12);
-  return draft_.loads.define("{}.row<{}>({}, {})", sampler, access.first_byte,
-                             reader(access.buffer, in_words && alignment(access.buffer) >= 4), y);
+  const std::string rows = draft_.loads.define("{}.rows({}, {})", sampler, reader(access.buffer, aligned), y);
+  return fmt::format("{}.plane[{}]", rows, access.first_byte);
 }
 
 void MemoryWriter::store(const graph::Stage& stage, int y, std::span<const std::string> channels,

@@ -204,11 +204,11 @@ class Scheduler {
   /// tiles, and of the cost of a block's histogram. A gather already has much to do for each row.
   void choose_strip_rows() {
     const auto has = [&](const auto& is) { return std::ranges::any_of(pass_, is); };
-    const bool gathers = has([](const Stage& stage) { return stage.as<graph::Gather>() != nullptr; });
+    result_.gathers = has([](const Stage& stage) { return stage.as<graph::Gather>() != nullptr; });
     const bool reduces = has([](const Stage& stage) { return stage.as<graph::Reduce>() != nullptr; });
     const bool far = std::ranges::any_of(
         result_.slots, [](const Slot& slot) { return slot.reach.up + slot.reach.down > most_reloaded_rows; });
-    result_.strip_rows = far || (!gathers && (reduces || !result_.tiles.empty())) ? 4 : 2;
+    result_.strip_rows = far || (!result_.gathers && (reduces || !result_.tiles.empty())) ? 4 : 2;
   }
 
   void add_row_halos() {

@@ -73,6 +73,7 @@ struct Schedule {
   std::map<graph::PlaneId, Value> values;
   std::vector<Tile> tiles;
   std::vector<Phase> phases;
+  bool gathers = false;
   int strip_rows = 0;
   int left_lanes = 0;
   int right_lanes = 0;

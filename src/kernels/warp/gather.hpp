@@ -41,43 +41,53 @@ class QuickGather {
   QuickGather(const PairTable& across, const TapTable& down, const Place& place)
       : across_(across), down_(down), place_(place) {}
 
-  /// The channel that starts at byte First of each pixel.
-  template <int First, bool Aligned>
-  [[nodiscard]] Row<255, N> row(const Reader<Aligned>& reader, int dy) const {
+  /// A row for each byte of a pixel. They share their reads, and the compiler drops those that go unused.
+  template <bool Aligned>
+  [[nodiscard]] Planes<Row<255, N>, Step> rows(const Reader<Aligned>& reader, int dy) const {
     const int y = inside(Border::repeat, place_.y + dy, place_.height);
     const int top = __ldg(down_.first + y);
-    const int rows = Rows > 0 ? Rows : down_.count;
-    Word sums[pixels];
+    const int count = Rows > 0 ? Rows : down_.count;
+    Sums sums;
 #pragma unroll
-    for (Word& sum : sums) sum = QuickResampling::rounding;
+    for (Word& sum : sums.word) sum = QuickResampling::rounding;
 #pragma unroll(Rows > 0 ? Rows : 1)
-    for (int j = 0; j < rows; ++j) {
-      const Words<pixels> across = sums_across<First>(reader, reader.row(top + j));
-      const Word weight = __ldg(down_.weights + y * rows + j);
+    for (int j = 0; j < count; ++j) {
+      const Sums across = sums_across(reader, reader.row(top + j));
+      const Word weight = __ldg(down_.weights + y * count + j);
 #pragma unroll
-      for (int i = 0; i < pixels; ++i) sums[i] += weight * (across[i] >> QuickResampling::row_shift);
+      for (int i = 0; i < pixels * Step; ++i) sums[i] += weight * (across[i] >> QuickResampling::row_shift);
     }
-    return row_of<255, N>(
-        [&](int i) { return shifted<QuickResampling::final_shift - 16>(Narrow{halves(sums[i], 1, sums[i + N], 1)}); });
+    Planes<Row<255, N>, Step> channels;
+#pragma unroll
+    for (int c = 0; c < Step; ++c) {
+      channels.plane[c] = row_of<255, N>([&](int i) {
+        const Narrow high{halves(sums[i * Step + c], 1, sums[(i + N) * Step + c], 1)};
+        return shifted<QuickResampling::final_shift - 16>(high);
+      });
+    }
+    return channels;
   }
 
  private:
   static constexpr int pixels = 2 * N;
+  using Sums = Words<pixels * Step>;
 
-  template <int First, bool Aligned>
-  [[nodiscard]] Words<pixels> sums_across(const Reader<Aligned>& reader, int row) const {
-    Words<pixels> sums{};
+  template <bool Aligned>
+  [[nodiscard]] Sums sums_across(const Reader<Aligned>& reader, int row) const {
+    Sums sums{};
 #pragma unroll(Pairs > 0 ? Pairs : 1)
     for (int pair = 0; pair < (Pairs > 0 ? Pairs : across_.pairs); ++pair) {
       Words<2> window{};
-      Word bytes = 0;
 #pragma unroll
       for (int i = 0; i < pixels; ++i) {
-        const TapPair taps = entry(pair, i);
         const bool high = Sharing > 1 && i % 2 == 1;
-        if (i % Sharing == 0) window = window_at(reader, row, taps.window);
-        if (!high) bytes = __byte_perm(window[0], window[1], taps.window + First * 0x1111);
-        sums[i] = weigh_pair(taps.weights, bytes, high, sums[i]);
+        const Word choice = entry(pair, high ? i - 1 : i).window;
+        if (i % Sharing == 0) window = window_at(reader, row, choice);
+#pragma unroll
+        for (int c = 0; c < Step; ++c) {
+          const Word bytes = __byte_perm(window[0], window[1], choice + c * 0x1111);
+          sums[i * Step + c] = weigh_pair(entry(pair, i).weights, bytes, high, sums[i * Step + c]);
+        }
       }
     }
     return sums;
