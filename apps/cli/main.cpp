@@ -25,12 +25,14 @@ std::string summary(const Report& report) {
   std::vector<std::string> outputs;
   for (const FrameType& type : report.outputs) outputs.push_back(name(type));
   const double seconds = report.elapsed.count();
-  // The clock starts once the first frame is read, so it says little about a single one.
-  const std::string work = report.frames == 1 ? "1 frame"
+  // The clock starts once the first frame is computed, so that one does not count towards the speed.
+  const std::string work = report.frames <= 1 ? fmt::format("{} frame{}", report.frames, report.frames == 1 ? "" : "s")
                                               : fmt::format("{} frames in {:.2f} s, {:.1f} fps", report.frames, seconds,
-                                                            static_cast<double>(report.frames) / seconds);
-  std::string text = fmt::format("{}{} on {}: {} -> {}\n", report.cut_short ? "stopped early after " : "", work,
-                                 name(report.device), name(report.input), fmt::join(outputs, ", "));
+                                                            static_cast<double>(report.frames - 1) / seconds);
+  const std::string decoder = report.decoder.empty() ? "" : fmt::format(" (decoded by {})", report.decoder);
+  std::string text = fmt::format("{}{} on {}: {}{} -> {}; start-up took {:.2f} s\n",
+                                 report.cut_short ? "stopped early after " : "", work, name(report.device),
+                                 name(report.input), decoder, fmt::join(outputs, ", "), report.start_up.count());
   for (const std::string& note : report.notes) text += fmt::format("note: {}\n", note);
   return text;
 }

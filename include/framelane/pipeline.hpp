@@ -33,6 +33,9 @@ struct PipelineOptions {
   /// Neither of these changes a byte of the result: they are there to show what each gains.
   bool fuse = true;
   bool rewrite = true;
+  /// Gives for nv12 and p010le input the results of yuv420p and yuv420p10le, formats included. So it does not matter
+  /// whether a video was decoded by hardware or by software.
+  bool planar_input = false;
 };
 
 /// A description such as `gray | diff | threshold 25`, ready to run on frame after frame.

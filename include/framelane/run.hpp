@@ -70,7 +70,7 @@ struct Progress {
   std::int64_t frames = 0;
   /// An estimate, where the input gives one.
   std::optional<std::int64_t> total{};
-  /// Since the first frame was read.
+  /// Since start-up ended.
   Seconds elapsed{};
 };
 
@@ -78,8 +78,13 @@ struct Report {
   Device device{};
   /// Frames that reached every output.
   std::int64_t frames = 0;
-  /// From when the first frame had been read until the last file was closed.
+  /// Opening the input, starting CUDA, and the first frame, for which kernels are compiled.
+  Seconds start_up{};
+  /// From then until the last file was closed.
   Seconds elapsed{};
+  /// What decoded the input, if it is compressed video: `software`, `NVDEC`, `NVDEC x7` for seven decoders at once,
+  /// or such as `NVDEC and software`. A note says why a run on a GPU decoded in software.
+  std::string decoder{};
   /// The first frame as it was read, and as each output took it.
   FrameType input{};
   std::vector<FrameType> outputs{};

@@ -109,6 +109,10 @@ std::array<std::ptrdiff_t, 3> plane_strides(const FrameType& type, std::ptrdiff_
   return strides;
 }
 
+Format planar(Format format) {
+  return format == Format::nv12 ? Format::yuv420p : format == Format::p010le ? Format::yuv420p10le : format;
+}
+
 Colour resolved(Colour colour, Size size) {
   if (colour.matrix == Matrix::unspecified && colour.transfer != Transfer::sdr) colour.matrix = Matrix::bt2020;
   if (colour.matrix == Matrix::unspecified) colour.matrix = size.height > 576 ? Matrix::bt709 : Matrix::bt601;

@@ -41,6 +41,8 @@ struct Layout {
 };
 
 [[nodiscard]] const Layout& layout_of(Format format);
+/// For nv12 and p010le, the format with the same samples and a plane for each channel. Any other is itself.
+[[nodiscard]] Format planar(Format format);
 
 /// The stride of each plane, in proportion to the first one's. Zero means no padding.
 [[nodiscard]] std::array<std::ptrdiff_t, 3> plane_strides(const FrameType& type, std::ptrdiff_t first);

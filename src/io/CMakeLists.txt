@@ -6,6 +6,6 @@ target_link_libraries(framelane PRIVATE PkgConfig::FFmpeg)
 
 target_sources(framelane PRIVATE
   ffmpeg.cpp file.cpp output_path.cpp picture.cpp
-  decoder.cpp demuxer.cpp
+  decoder.cpp demuxer.cpp feed.cpp inspector.cpp nal.cpp nvdec.cpp split_decoding.cpp video_reader.cpp
   importer.cpp media_source.cpp orientation.cpp raw_source.cpp scenery.cpp source.cpp test_scene.cpp
   encoder.cpp raw_sink.cpp sink.cpp still_sink.cpp video_sink.cpp)

@@ -35,7 +35,7 @@ Ratio ratio_or(AVRational value, Ratio unknown) {
 }  // namespace
 
 Demuxer::Demuxer(const std::string& path, const Context& context)
-    : file_(File::open(path, context)),
+    : file_(File::open(path, context, interruption_.get_token())),
       channel_(file_, ffmpeg::Channel::Direction::read),
       listener_(context.audio_listener()) {
   if (file_.size() == 0) throw Error(fmt::format("{} is empty", file_.name()));
@@ -93,6 +93,10 @@ void Demuxer::choose_streams() {
   if (std::ranges::none_of(streams, is_video)) throw Error(fmt::format("{} holds no video", file_.name()));
   stream_ = *std::ranges::max_element(streams, {}, merit);
   check_limits(stream_->codecpar->width, stream_->codecpar->height);
+  parameters_ = own(avcodec_parameters_alloc());
+  check(avcodec_parameters_copy(parameters_.get(), stream_->codecpar));
+  rate_ = ratio_or(av_guess_frame_rate(container_.get(), stream_, nullptr), {30, 1});
+  has_audio_ = std::ranges::any_of(streams, is_audio);
   for (AVStream* stream : streams) {
     const bool heard = listener_ != nullptr && is_audio(stream);
     if (heard) heard_.push_back(stream);
@@ -104,6 +108,7 @@ void Demuxer::choose_streams() {
 SourceInfo Demuxer::info() const {
   SourceInfo info{
       .name = file_.name(), .kind = avcodec_get_name(stream_->codecpar->codec_id), .is_stream = !file_.size()};
+  info.size = {parameters_->width, parameters_->height};
   if (is_still_) {
     info.frames = 1;
   } else if (stream_->nb_frames > 0) {
@@ -114,13 +119,9 @@ SourceInfo Demuxer::info() const {
   return info;
 }
 
-Ratio Demuxer::rate() const { return ratio_or(av_guess_frame_rate(container_.get(), stream_, nullptr), {30, 1}); }
-
 Ratio Demuxer::aspect(AVFrame& frame) const {
   return ratio_or(av_guess_sample_aspect_ratio(container_.get(), stream_, &frame), {1, 1});
 }
-
-bool Demuxer::has_audio() const { return std::ranges::any_of(streams_of(*container_), is_audio); }
 
 ffmpeg::Owned<AVPacket> Demuxer::next() {
   const ffmpeg::Log::Listening listening(log_);
@@ -145,6 +146,7 @@ ffmpeg::Owned<AVPacket> Demuxer::next() {
 }
 
 void Demuxer::note_ending(int status) {
+  check_refused_size(log_);
   if (status != AVERROR_EOF) log_.add(log_.cause(status));
   // This demuxer drops a part of a frame without a word.
   if (std::string_view(container_->iformat->name) == "yuv4mpegpipe" && avio_tell(channel_.get()) > end_of_packets_) {
@@ -161,9 +163,9 @@ void Demuxer::check_limits(std::int64_t width, std::int64_t height) const {
 }
 
 /// FFmpeg refuses the largest sizes before we see them, and gives them only in its log.
-void Demuxer::check_refused_size() const {
+void Demuxer::check_refused_size(const ffmpeg::Log& log) const {
   constexpr std::string_view prefix = "Picture size ";
-  const std::string message = log_.first();
+  const std::string message = log.first();
   if (!message.starts_with(prefix)) return;
   std::int64_t width = 0;
   std::int64_t height = 0;
@@ -175,9 +177,13 @@ void Demuxer::check_refused_size() const {
 
 void Demuxer::check(int status) const {
   channel_.rethrow();
+  check(status, log_);
+}
+
+void Demuxer::check(int status, const ffmpeg::Log& log) const {
   if (status >= 0) return;
-  check_refused_size();
-  throw Error(fmt::format("cannot read {}: {}", file_.name(), log_.cause(status)));
+  check_refused_size(log);
+  throw Error(fmt::format("cannot read {}: {}", file_.name(), log.cause(status)));
 }
 
 }  // namespace framelane::io

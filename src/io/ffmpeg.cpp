@@ -131,6 +131,11 @@ std::string Log::first() const {
   return first_;
 }
 
+void Log::reset(std::string first) {
+  const std::scoped_lock lock(mutex_);
+  first_ = std::move(first);
+}
+
 std::string Log::cause(int status) const {
   if (std::string message = first(); !message.empty()) return message;
   std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};

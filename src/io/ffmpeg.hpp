@@ -26,6 +26,8 @@ struct Free {
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
+  void operator()(AVCodecParameters* parameters) const { avcodec_parameters_free(&parameters); }
+  void operator()(AVCodecParserContext* parser) const { av_parser_close(parser); }
   void operator()(AVFormatContext* container) const;
   void operator()(AVIOContext* io) const;
 };
@@ -65,6 +67,8 @@ class Log {
   /// Keeps the message if it is the first.
   void add(std::string_view message);
   [[nodiscard]] std::string first() const;
+  /// Forgets what came after `first` returned this.
+  void reset(std::string first);
   /// The first message, or else what a failing status means.
   [[nodiscard]] std::string cause(int status) const;
 

@@ -44,22 +44,25 @@ std::size_t transfer(std::span<const Bytes> pieces, Move move) {
 
 }  // namespace
 
-File::File(int descriptor, std::string name, const Context* context)
-    : descriptor_(descriptor), name_(std::move(name)), context_(context) {
+File::File(int descriptor, std::string name, const Context* context, std::stop_token stop)
+    : descriptor_(descriptor), name_(std::move(name)), context_(context), stop_(std::move(stop)) {
   if (descriptor_ < 0) fail("open");
 }
 
 File::File(File&& other) noexcept
-    : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)), context_(other.context_) {}
+    : descriptor_(std::exchange(other.descriptor_, -1)),
+      name_(std::move(other.name_)),
+      context_(other.context_),
+      stop_(std::move(other.stop_)) {}
 
 File::~File() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
-File File::open(const std::string& path, const Context& context) {
-  if (path == "-") return {fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input", &context};
+File File::open(const std::string& path, const Context& context, std::stop_token stop) {
+  if (path == "-") return {fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input", &context, std::move(stop)};
   // Without O_NONBLOCK, opening a named pipe would wait for its writer where nothing can stop it.
-  return {::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), path, &context};
+  return {::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), path, &context, std::move(stop)};
 }
 
 std::optional<File> File::create(const std::filesystem::path& path, std::filesystem::perms most) {
@@ -87,7 +90,7 @@ void File::wait_for_data() const {
     const int ready = poll(&wanted, 1, stop_check_ms);
     if (ready > 0) return;
     if (ready < 0 && errno != EINTR) fail("read");
-    if (context_->stopped()) throw Stopped();
+    if (context_->stopped() || stop_.stop_requested()) throw Stopped();
   }
 }
 

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <optional>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,8 +23,8 @@ using Bytes = std::span<std::uint8_t>;
 /// An open file, pipe or device, unbuffered. Every failure is an Error with the file's name and the system's reason.
 class File {
  public:
-  /// `-` is standard input. A read that is waiting throws Stopped once the context is stopped.
-  [[nodiscard]] static File open(const std::string& path, const Context& context);
+  /// `-` is standard input. A read that is waiting throws Stopped once the context is stopped, or `stop` asks.
+  [[nodiscard]] static File open(const std::string& path, const Context& context, std::stop_token stop = {});
   /// A new file, or nothing if the name is taken. It has no permission that `most` lacks.
   [[nodiscard]] static std::optional<File> create(const std::filesystem::path& path, std::filesystem::perms most);
   /// An existing pipe or device, for writing.
@@ -57,7 +58,7 @@ class File {
   void close();
 
  private:
-  File(int descriptor, std::string name, const Context* context = nullptr);
+  File(int descriptor, std::string name, const Context* context = nullptr, std::stop_token stop = {});
 
   void list_rows(const View& frame, const std::array<Bytes, 3>& padding);
   void write_pieces(std::span<const Bytes> pieces);
@@ -68,6 +69,7 @@ class File {
   int descriptor_;
   std::string name_;
   const Context* context_;
+  std::stop_token stop_;
   std::vector<Bytes> rows_;
 };
 

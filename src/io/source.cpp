@@ -32,6 +32,10 @@ std::unique_ptr<Source> open_source(const Input& input, bool endless, Context& c
   return input.path == test_scene ? open_test_scene(input, endless) : open_media(input, context);
 }
 
+Format format_on_host(const View& frame) {
+  return frame.memory == Memory::device ? planar(frame.type.format) : frame.type.format;
+}
+
 std::filesystem::path file_of(const Input& input) {
   if (input.path == test_scene) return {};
   return input.path == "-" ? "/dev/stdin" : input.path;

@@ -27,12 +27,13 @@ Program::Program(std::string_view text, std::span<const Output> outputs) {
   parsed_ = std::make_shared<const Parsed>(std::move(parsed));
 }
 
-Lowered Program::lower(const FrameType& input) const {
+Lowered Program::lower(const FrameType& input, bool as_planar) const {
   check_size(input.size.width, input.size.height);
   Lowered lowered;
   ops::Builder builder;
   builder.begin_step("input");
   std::vector<ops::Picture> values{ops::load_input(builder, input)};
+  if (as_planar) values.front().preferred = planar(input.format);
 
   for (const Step& step : parsed_->script.steps) {
     builder.begin_step(step.text);

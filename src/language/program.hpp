@@ -26,8 +26,9 @@ class Program {
   /// Throws a UsageError with a caret under the mistake.
   Program(std::string_view text, std::span<const Output> outputs);
 
-  /// Throws a UsageError, with a caret too, where a step cannot take what it is given.
-  [[nodiscard]] Lowered lower(const FrameType& input) const;
+  /// Throws a UsageError, with a caret too, where a step cannot take what it is given. `as_planar` is
+  /// PipelineOptions::planar_input.
+  [[nodiscard]] Lowered lower(const FrameType& input, bool as_planar = false) const;
 
  private:
   struct Parsed;

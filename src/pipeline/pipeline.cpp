@@ -53,7 +53,7 @@ class Pipeline::Impl {
 
   [[nodiscard]] language::Lowered lower(const FrameType& input) const {
     check_size(input.size.width, input.size.height);
-    language::Lowered lowered = program.lower(input);
+    language::Lowered lowered = program.lower(input, options.planar_input);
     if (options.rewrite) graph::rewrite(lowered.graph);
     return lowered;
   }

@@ -3,6 +3,26 @@
 #include <utility>
 
 namespace framelane::runtime {
+namespace {
+
+/// Keeps an input, which may be a decoder's surface, until the work on it is done and the sinks have let go.
+struct InFlight {
+  InFlight(Frame frame, std::shared_ptr<const Result> queued) : input(std::move(frame)), result(std::move(queued)) {}
+  InFlight(const InFlight&) = delete;
+  InFlight& operator=(const InFlight&) = delete;
+
+  ~InFlight() {
+    try {
+      result->wait();         // A sink that failed has not.
+    } catch (const Error&) {  // A broken GPU runs nothing, and the sinks report it.
+    }
+  }
+
+  Frame input;
+  std::shared_ptr<const Result> result;
+};
+
+}  // namespace
 
 void Result::wait() const {
   if (!on_gpu) return;
@@ -40,11 +60,10 @@ std::shared_ptr<const Result> Compute::operator()(io::Picture picture) {
   const std::shared_ptr<Result> result = results_.take(type, [&] { return allocate(type); });
   result->tags = picture.tags;
   if (streams_ && result->on_gpu) {
-    result->on_gpu->pinned_input = std::move(picture.frame);
-    queue(*result->on_gpu, result->outputs, *streams_);
-  } else {
-    run(picture.frame, result->outputs, nullptr);
+    queue(picture.frame, *result->on_gpu, result->outputs, *streams_);
+    return {std::make_shared<InFlight>(std::move(picture.frame), result), result.get()};
   }
+  run(picture.frame, result->outputs, nullptr);
   return result;
 }
 
@@ -59,7 +78,8 @@ Result Compute::allocate(const FrameType& input) const {
     for (const FrameType& type : types) result.outputs.push_back(make(type, Memory::host));
     return result;
   }
-  Result::OnGpu buffers{&streams_->gpu, {}, make(input, Memory::device), {}, cuda::Event(streams_->gpu)};
+  result.bytes += packed_bytes(input);
+  Result::OnGpu buffers{&streams_->gpu, {}, {}, cuda::Event(streams_->gpu)};
   for (std::size_t i = 0; i < types.size(); ++i) {
     buffers.outputs.push_back(make(types[i], Memory::device));
     result.outputs.push_back(targets_[i].is_null() ? buffers.outputs.back() : make(types[i], Memory::pinned));
@@ -68,13 +88,18 @@ Result Compute::allocate(const FrameType& input) const {
   return result;
 }
 
-void Compute::queue(Result::OnGpu& buffers, const std::vector<Frame>& outputs, Streams& streams) {
+void Compute::queue(const View& input, Result::OnGpu& buffers, const std::vector<Frame>& outputs, Streams& streams) {
   // A stream waits for an event as it was last recorded when `hold` was called, so all frames can share these two.
-  cuda::copy_async(buffers.pinned_input, buffers.input, streams.upload.get());
-  streams.uploaded.record(streams.upload.get());
+  const bool is_there = input.memory == Memory::device;
+  if (!is_there) {
+    if (buffers.input.view().memory != Memory::device)
+      buffers.input = Frame(input.type, Memory::device, streams.gpu.index);
+    cuda::copy_async(input, buffers.input, streams.upload.get());
+    streams.uploaded.record(streams.upload.get());
+    streams.uploaded.hold(streams.compute.get());
+  }
 
-  streams.uploaded.hold(streams.compute.get());
-  run(buffers.input, buffers.outputs, streams.compute.get());
+  run(is_there ? input : buffers.input.view(), buffers.outputs, streams.compute.get());
   streams.computed.record(streams.compute.get());
 
   streams.computed.hold(streams.download.get());

@@ -25,7 +25,7 @@ struct Result {
 
   struct OnGpu {
     const cuda::Gpu* gpu;
-    Frame pinned_input;
+    /// Where a frame from the host is uploaded to. It is made when the first one comes.
     Frame input;
     std::vector<Frame> outputs;
     cuda::Event downloaded;
@@ -44,7 +44,7 @@ class Compute {
   Compute& operator=(const Compute&) = delete;
   ~Compute();
 
-  /// On a GPU this only queues the work, and the picture must be pinned.
+  /// On a GPU this only queues the work, and the picture must be pinned, or complete in the GPU's memory.
   [[nodiscard]] std::shared_ptr<const Result> operator()(io::Picture picture);
 
  private:
@@ -62,7 +62,7 @@ class Compute {
   };
 
   [[nodiscard]] Result allocate(const FrameType& input) const;
-  void queue(Result::OnGpu& buffers, const std::vector<Frame>& outputs, Streams& streams);
+  void queue(const View& input, Result::OnGpu& buffers, const std::vector<Frame>& outputs, Streams& streams);
   void run(const View& input, const std::vector<Frame>& outputs, Stream stream);
 
   const std::vector<Target>& targets_;

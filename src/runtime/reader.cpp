@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace framelane::runtime {
 namespace {
 
@@ -29,12 +31,20 @@ Reader::Reader(const Input& input, const Selection& selection, io::Context& cont
   if (selection.loop && (info_.is_stream || input.path == "-")) {
     throw UsageError(fmt::format("--loop needs a file, and {} can be read only once", info_.name));
   }
+}
+
+void Reader::decode_on(int gpu) {
+  if (source_->decode_on(gpu)) gpu_ = gpu;
+}
+
+void Reader::start() {
   if (!read_ahead()) {
     check_damage();
     if (read_ == 0) throw Error(fmt::format("{} has no frames", info_.name));
     throw Error(fmt::format("--start is past the end of {}, whose last frame is number {}", info_.name, read_ - 1));
   }
   first_type_ = ahead_.front().frame.type();
+  first_type_.format = io::format_on_host(ahead_.front().frame);
   first_tags_ = ahead_.front().tags;
 }
 
@@ -52,7 +62,7 @@ std::optional<io::Picture> Reader::next() {
   }
   io::Picture picture = std::move(ahead_.front());
   ahead_.pop_front();
-  if (pinned_ && picture.frame.view().memory != Memory::pinned) {  // A decoder's own buffer, or one read ahead.
+  if (pinned_ && picture.frame.view().memory == Memory::host) {  // A decoder's own buffer, or one read ahead.
     Frame pinned = pinned_->take(picture.frame.type());
     copy(picture.frame, pinned);
     picture.frame = std::move(pinned);
@@ -64,8 +74,8 @@ bool Reader::read_ahead() {
   while (!ended_ && selected_ != selection_.frames) {
     std::optional<io::Picture> picture = next_of_any();
     ended_ = !picture;
-    if (!picture || !(next_index_ ? picture->tags.index == next_index_ : has_started(picture->tags))) continue;
-    next_index_ = picture->tags.index + selection_.every;
+    if (!picture || picture->tags.index < wanted_index_ || picture->tags.time < wanted_time_) continue;
+    wanted_index_ = picture->tags.index + selection_.every;
     ++selected_;
     if (selection_.every > 1) {
       picture->tags.rate = io::to_ratio(picture->tags.rate.value() / static_cast<double>(selection_.every));
@@ -78,26 +88,40 @@ bool Reader::read_ahead() {
 
 std::optional<io::Picture> Reader::next_of_any() {
   if (context_.stopped()) throw io::Stopped();
+  if (read_ > 0) source_->skip_to(wanted_index_ - lap_index_, wanted_time_ - lap_time_);
   std::optional<io::Picture> picture = source_->next(frames_);
   if (!picture && selection_.loop && read_ > 0 && source_->damage().empty()) {
-    source_ = io::open_source(input_, true, context_);
-    lap_time_ = end_time_ - first_time_;
+    start_lap();
     picture = source_->next(frames_);
   }
   if (!picture) return std::nullopt;
   io::Tags& tags = picture->tags;
-  if (read_ == 0) first_time_ = tags.time;
-  tags.index = read_++;
+  if (read_ == 0) find_start(tags);
+  tags.index = std::max(read_, lap_index_ + tags.index);
+  read_ = tags.index + 1;
   tags.time += lap_time_;
   end_time_ = tags.time + tags.duration();
   return picture;
 }
 
-bool Reader::has_started(const io::Tags& tags) const {
-  if (const auto* index = std::get_if<std::int64_t>(&selection_.start)) return tags.index >= *index;
+void Reader::start_lap() {
+  source_.reset();  // Two decoders at once would raise the peak of memory.
+  source_ = io::open_source(input_, true, context_);
+  if (gpu_) source_->decode_on(*gpu_);
+  lap_index_ = read_;
+  lap_time_ = end_time_ - first_time_;
+}
+
+void Reader::find_start(const io::Tags& first) {
+  wanted_time_ = first_time_ = first.time;
+  if (const auto* index = std::get_if<std::int64_t>(&selection_.start)) {
+    wanted_index_ = *index;
+    return;
+  }
   constexpr Seconds rounding{1e-7};
-  return Seconds(static_cast<double>(tags.time - first_time_) * tags.tick.value()) + rounding >=
-         std::get<Seconds>(selection_.start);
+  constexpr double never = 0x1p61;
+  const double ticks = std::ceil((std::get<Seconds>(selection_.start) - rounding).count() / first.tick.value());
+  wanted_time_ += static_cast<std::int64_t>(std::clamp(ticks, 0.0, never));
 }
 
 std::optional<std::int64_t> Reader::expected_frames() const {

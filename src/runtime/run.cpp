@@ -37,7 +37,6 @@ class Run {
       const std::scoped_lock lock(mutex_);
       lanes_.resize(setup.targets().size());
       total_ = reader.expected_frames();
-      started_ = Clock::now();
     }
     pump(setup);
 
@@ -51,7 +50,9 @@ class Run {
     const Progress end = progress();
     return {.device = setup.device(),
             .frames = end.frames,
+            .start_up = started_.value_or(Clock::now()) - created_,
             .elapsed = end.elapsed,
+            .decoder = reader.decoder(),
             .input = reader.first_type(),
             .outputs = setup.make_pipeline().output_types(reader.first_type()),
             .cut_short = cut_short,
@@ -65,7 +66,7 @@ class Run {
     if (lanes_.empty()) return {};
     std::int64_t frames = lanes_.front().frames;
     for (const Lane& lane : lanes_) frames = std::min<std::int64_t>(frames, lane.frames);
-    return {frames, total_, Clock::now() - started_};
+    return {frames, total_, started_ ? Clock::now() - *started_ : Seconds{}};
   }
 
  private:
@@ -83,6 +84,10 @@ class Run {
       for (std::size_t i = 0; i < lanes_.size(); ++i) threads.emplace_back([&, i] { write(setup.targets()[i], i); });
       while (std::optional<io::Picture> picture = pictures_.pop()) {
         const std::shared_ptr<const Result> result = compute(std::move(*picture));
+        if (!started_) {
+          const std::scoped_lock lock(mutex_);
+          started_ = Clock::now();
+        }
         for (Lane& lane : lanes_) {
           if (!lane.results.push(result, result->bytes)) return;
         }
@@ -167,7 +172,8 @@ class Run {
   mutable std::mutex mutex_;
   std::deque<Lane> lanes_;
   std::optional<std::int64_t> total_;
-  Clock::time_point started_;
+  Clock::time_point created_ = Clock::now();
+  std::optional<Clock::time_point> started_;
   std::exception_ptr failure_;
 };
 

@@ -49,13 +49,21 @@ Setup::Setup(const Job& job, Purpose purpose, io::Context& context) : job_(job),
     if (!reason.empty()) throw Error(fmt::format("cannot use {}: {}", name(job.device), reason));
   }
   reader_ = std::make_unique<Reader>(job.input, job.selection, context);
+  // A decoder is chosen before the first frame, so a large input decides alone. Large outputs can still ask for the
+  // GPU.
+  device_ = choose_device({{.size = reader_->info().size}});
+  if (purpose == Purpose::run && device_.kind == Device::Kind::cuda) reader_->decode_on(device_.index);
+  reader_->start();
   const std::vector<FrameType> outputs = unpadded.output_types(reader_->first_type());
   check_frames(outputs);
-  device_ = choose_device(outputs);
+  std::vector<FrameType> frames = outputs;
+  frames.push_back(reader_->first_type());
+  if (device_.kind == Device::Kind::cpu) device_ = choose_device(frames);
 }
 
 Pipeline Setup::make_pipeline(Device device, bool even_sizes) const {
   PipelineOptions options{.device = device, .threads = job_.threads, .outputs = {}, .fuse = job_.fuse};
+  options.planar_input = reader_ && reader_->uses_nvdec();
   for (const Target& target : targets_) options.outputs.emplace_back(target.takes).even_size &= even_sizes;
   return Pipeline(job_.pipeline, std::move(options));
 }
@@ -95,10 +103,10 @@ void Setup::check_frames(const std::vector<FrameType>& outputs) {
   }
 }
 
-Device Setup::choose_device(const std::vector<FrameType>& outputs) const {
+Device Setup::choose_device(const std::vector<FrameType>& types) const {
   if (job_.device.kind != Device::Kind::automatic) return job_.device;
-  double pixels = pixels_of(reader_->first_type());
-  for (const FrameType& output : outputs) pixels = std::max(pixels, pixels_of(output));
+  double pixels = 0;
+  for (const FrameType& type : types) pixels = std::max(pixels, pixels_of(type));
   const std::optional<std::int64_t> frames = reader_->expected_frames();
   if (frames && static_cast<double>(*frames) * pixels < small_job_pixels) return Device::cpu();
 

@@ -39,7 +39,7 @@ class Setup {
   [[nodiscard]] Pipeline make_pipeline(Device device, bool even_sizes) const;
   void check_paths(Purpose purpose) const;
   void check_frames(const std::vector<FrameType>& outputs);
-  [[nodiscard]] Device choose_device(const std::vector<FrameType>& outputs) const;
+  [[nodiscard]] Device choose_device(const std::vector<FrameType>& types) const;
 
   const Job& job_;
   io::Context& context_;
