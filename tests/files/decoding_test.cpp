@@ -203,10 +203,11 @@ TEST_P(Decoding, KeepsWhatIsReadableOfADamagedFile) {
 
 TEST_P(Decoding, RefusesAStreamThatGrowsPastTheLimits) {
   make(
-      "frames=60; clip -f image2pipe -c:v pgm a.pgm; { cat a.pgm; printf 'P5\\n40000 1\\n255\\n'; head -c 40000 "
+      "size=1024x1024 frames=8 clip -f image2pipe -c:v pgm a.pgm; { cat a.pgm; printf 'P5\\n40000 1\\n255\\n'; head -c "
+      "40000 "
       "/dev/zero; } >a.video");
   EXPECT_TRUE(ends_with(shell(command("a.video --threads 1 -o raw:- >a.raw")), 1, {"32768 pixels a side"}));
-  EXPECT_EQ(read("a.raw").size(), 60 * 176 * 144);
+  EXPECT_EQ(read("a.raw").size(), 8 * 1024 * 1024);
 }
 
 struct Usage {
