@@ -29,7 +29,8 @@ void add_job_options(CLI::App& command, Job& job, std::vector<std::string>& outp
   command.add_option("PIPELINE", job.pipeline, "Steps joined by |, in quotes; `framelane ops` lists them")
       ->type_name("");
   command
-      .add_option("-o,--output", outputs, ".mp4 .mkv .mov .h264 .y4m .png .jpg .tif .pgm .ppm .raw, -, raw:- or null")
+      .add_option("-o,--output", outputs,
+                  ".mp4 .mkv .mov .h264 .hevc .y4m .png .jpg .tif .pgm .ppm .raw, -, raw:- or null")
       ->type_name("[@NAME=]OUTPUT")
       ->allow_extra_args(false);
   command.add_flag("--overwrite", job.overwrite, "Replace existing files, once the new ones are whole");
@@ -46,6 +47,8 @@ void add_job_options(CLI::App& command, Job& job, std::vector<std::string>& outp
   command.add_option("--frames", selection.frames, "The most frames to process")->type_name("N");
   command.add_option("--every", selection.every, "Take every Nth frame")->type_name("N");
   command.add_flag("--loop", selection.loop, "Repeat the input");
+  command.add_flag("--live", input.live,
+                   "Play the input at its frame rate, and record it so that a crash loses little");
 
   add_parsed(command, "--format", input.format, parse_format, "Of raw input or test:, or the mosaic in a grey file")
       ->type_name("FORMAT");

@@ -23,7 +23,9 @@ Status print(const std::string& text) {
 
 std::string summary(const Report& report) {
   std::vector<std::string> outputs;
-  for (const FrameType& type : report.outputs) outputs.push_back(name(type));
+  for (std::size_t i = 0; i < report.outputs.size(); ++i) {
+    outputs.push_back(name(report.outputs[i]) + (report.encoders[i].empty() ? "" : " as " + report.encoders[i]));
+  }
   const double seconds = report.elapsed.count();
   // The clock starts once the first frame is computed, so that one does not count towards the speed.
   const std::string work = report.frames <= 1 ? fmt::format("{} frame{}", report.frames, report.frames == 1 ? "" : "s")

@@ -11,9 +11,12 @@
 
 namespace framelane {
 
-/// One picture that a pipeline delivers, and what its receiver can take.
+/// What one of a pipeline's values is.
+enum class ValueKind : std::uint8_t { picture, h264, hevc };
+
+/// One value that a pipeline delivers, and what its receiver can take.
 struct Output {
-  /// A name given with `@name`, without the `@`. Empty means the last value.
+  /// A name given with `@name`, without the `@`. Empty means the last value of one of its `kinds`.
   std::string name{};
   /// The value is converted to the one of these that loses least, the earlier on a tie. Empty means any.
   std::vector<Format> formats{};
@@ -22,6 +25,8 @@ struct Output {
   Range range = Range::unspecified;
   /// Repeats the last column or row where the width or height is odd, as some codecs need.
   bool even_size = false;
+  /// A video stream needs timestamps, so `run` encodes it. A pipeline delivers the pictures that go into it.
+  std::vector<ValueKind> kinds{ValueKind::picture};
 };
 
 struct PipelineOptions {
@@ -52,6 +57,8 @@ class Pipeline {
 
   /// What frames of this type turn into, in the order of the options' outputs. It touches no device.
   [[nodiscard]] std::vector<FrameType> output_types(const FrameType& input) const;
+  /// The width over the height of each output's pixels, given that of the input's. Shown so, nothing is stretched.
+  [[nodiscard]] std::vector<double> output_aspects(const FrameType& input, double aspect = 1) const;
 
   /// Computes one frame into the caller's views, which must have the formats and sizes of `output_types` and must
   /// not overlap the input or each other.

@@ -28,6 +28,9 @@ struct Input {
   std::size_t stride = 0;
   /// Frames a second. It replaces a video's own timestamps.
   std::optional<double> fps{};
+  /// Plays a file or the test scene at its frame rate, as a camera would; a pipe keeps its own pace. Encoders then
+  /// hold nothing back, and a video file plays up to its last second even if the process is killed.
+  bool live = false;
 };
 
 /// Which of the input's frames are processed.
@@ -45,7 +48,7 @@ struct Selection {
 struct Destination {
   /// A file, whose extension says what to write; `-` or `raw:-` for standard output; or `null`.
   std::string path{};
-  /// A name given with `@name`, without the `@`. Empty means the last value.
+  /// A name given with `@name`, without the `@`. Empty means the last value of a kind that it can hold.
   std::string value{};
 };
 
@@ -88,6 +91,8 @@ struct Report {
   /// The first frame as it was read, and as each output took it.
   FrameType input{};
   std::vector<FrameType> outputs{};
+  /// For each output, such as "H.264 by x264". Empty for one that is not a video stream.
+  std::vector<std::string> encoders{};
   /// Whether the run was stopped before the end of an input that has one. The new files are then valid but short,
   /// and have not replaced older ones.
   bool cut_short = false;

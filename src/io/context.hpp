@@ -21,10 +21,12 @@ class AudioListener;
 /// What the source and the sinks of one run share. Any thread may use it.
 class Context {
  public:
-  explicit Context(int threads) : threads_(threads) {}
+  explicit Context(int threads, bool live = false) : threads_(threads), live_(live) {}
 
   /// For each codec. Zero means one for each core.
   [[nodiscard]] int threads() const { return threads_; }
+  /// Whether frames come in real time, so that they are not to be held back and the run may end at any moment.
+  [[nodiscard]] bool is_live() const { return live_; }
 
   /// Null if no output wants sound. Set it before the input is opened, which it must outlive.
   [[nodiscard]] AudioListener* audio_listener() const { return audio_listener_; }
@@ -46,6 +48,7 @@ class Context {
 
  private:
   int threads_;
+  bool live_;
   AudioListener* audio_listener_ = nullptr;
   std::atomic<bool> stopped_ = false;
   mutable std::mutex mutex_;

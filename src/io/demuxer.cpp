@@ -102,7 +102,7 @@ void Demuxer::choose_streams() {
     if (heard) heard_.push_back(stream);
     stream->discard = heard || stream == stream_ ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
   }
-  if (listener_ != nullptr) listener_->begin(heard_, *stream_);
+  if (listener_ != nullptr) listener_->begin(heard_);
 }
 
 SourceInfo Demuxer::info() const {

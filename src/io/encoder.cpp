@@ -19,17 +19,19 @@ AVBufferRef* lend(const Frame& frame) {
 
 }  // namespace
 
-Encoder::Encoder(const Settings& settings, const Picture& first, std::string output)
+Encoder::Encoder(const char* codec, const std::function<void(AVCodecContext&)>& describe, const Options& options,
+                 std::string output)
     : output_(std::move(output)), frame_(ffmpeg::own(av_frame_alloc())), packet_(ffmpeg::own(av_packet_alloc())) {
-  const AVCodec* codec = avcodec_find_encoder_by_name(settings.codec);
-  if (codec == nullptr) throw Error(fmt::format("cannot write {}: this FFmpeg lacks {}", output_, settings.codec));
+  const AVCodec* found = avcodec_find_encoder_by_name(codec);
+  if (found == nullptr) throw EncoderError(output_, fmt::format("this FFmpeg lacks {}", codec));
   const ffmpeg::Log::Listening listening(log_);
-  codec_ = ffmpeg::own(avcodec_alloc_context3(codec));
+  codec_ = ffmpeg::own(avcodec_alloc_context3(found));
   codec_->opaque = &log_;
-  codec_->pix_fmt = settings.format;
-  ffmpeg::describe(first.frame.type(), first.tags, *codec_);
-  check(av_set_options_string(codec_.get(), settings.options.c_str(), "=", ":"));
-  check(avcodec_open2(codec_.get(), codec, nullptr));
+  describe(*codec_);
+  for (const auto& [key, value] : options) {
+    check(av_opt_set(codec_.get(), key.c_str(), value.c_str(), AV_OPT_SEARCH_CHILDREN));
+  }
+  check(avcodec_open2(codec_.get(), found, nullptr));
 }
 
 void Encoder::encode(const Frame& frame, std::int64_t time, const Receiver& receive) {
@@ -44,7 +46,9 @@ void Encoder::encode(const Frame& frame, std::int64_t time, const Receiver& rece
   frame_->color_range = codec_->color_range;
   frame_->colorspace = codec_->colorspace;
   frame_->sample_aspect_ratio = codec_->sample_aspect_ratio;
-  frame_->quality = codec_->global_quality;
+  if (codec_->hw_frames_ctx != nullptr) {
+    frame_->hw_frames_ctx = ffmpeg::own(av_buffer_ref(codec_->hw_frames_ctx)).release();
+  }
   frame_->pts = time;
   send(frame_.get(), receive);
   av_frame_unref(frame_.get());
@@ -61,7 +65,7 @@ void Encoder::send(const AVFrame* frame, const Receiver& receive) {
 }
 
 void Encoder::check(int status) const {
-  if (status < 0) throw Error(fmt::format("cannot encode {}: {}", output_, log_.cause(status)));
+  if (status < 0) throw EncoderError(output_, log_.cause(status));
 }
 
 }  // namespace framelane::io

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 
 #include "io/ffmpeg.hpp"
@@ -10,32 +11,41 @@ namespace framelane::io {
 /// One of FFmpeg's encoders, for frames of one type.
 class Encoder {
  public:
-  struct Settings {
-    const char* codec;
-    AVPixelFormat format;
-    /// As `key=value:key=value`.
-    std::string options;
-  };
+  using Options = std::map<std::string, std::string>;
   using Receiver = std::function<void(AVPacket&)>;
 
-  /// `output` names the file in messages.
-  Encoder(const Settings& settings, const Picture& first, std::string output);
+  /// `describe` says what the frames are like, and `output` names the file in messages.
+  Encoder(const char* codec, const std::function<void(AVCodecContext&)>& describe, const Options& options,
+          std::string output);
 
   [[nodiscard]] const AVCodecContext& codec() const { return *codec_; }
 
-  /// Each passes on the packets that are ready. `time` is in the first picture's ticks.
+  /// Each passes on the packets that are ready. A frame's pixels are not copied.
   void encode(const Frame& frame, std::int64_t time, const Receiver& receive);
+  void send(const AVFrame* frame, const Receiver& receive);
   void drain(const Receiver& receive) { send(nullptr, receive); }
 
- private:
-  void send(const AVFrame* frame, const Receiver& receive);
+  /// Throws an Error with the cause of a failing status.
   void check(int status) const;
 
+ private:
   std::string output_;
   ffmpeg::Log log_;
   ffmpeg::Owned<AVCodecContext> codec_;
   ffmpeg::Owned<AVFrame> frame_;
   ffmpeg::Owned<AVPacket> packet_;
+};
+
+/// An encoder's failure, for a caller who can try another.
+class EncoderError : public Error {
+ public:
+  EncoderError(const std::string& output, const std::string& reason)
+      : Error("cannot encode " + output + ": " + reason), cause_(reason) {}
+
+  [[nodiscard]] const char* cause() const { return cause_.what(); }
+
+ private:
+  Error cause_;
 };
 
 }  // namespace framelane::io

@@ -225,6 +225,13 @@ void describe(const FrameType& type, const Tags& tags, AVCodecContext& encoder) 
   encoder.sample_aspect_ratio = rational(tags.aspect);
   encoder.color_primaries = static_cast<AVColorPrimaries>(tags.primaries);
   encoder.color_trc = static_cast<AVColorTransferCharacteristic>(tags.transfer);
+  if (type.colour.transfer != Transfer::sdr) {
+    encoder.color_primaries = AVCOL_PRI_BT2020;
+    encoder.color_trc = type.colour.transfer == Transfer::pq ? AVCOL_TRC_SMPTE2084 : AVCOL_TRC_ARIB_STD_B67;
+  } else if (tags.transfer == AVCOL_TRC_SMPTE2084 || tags.transfer == AVCOL_TRC_ARIB_STD_B67) {  // Tone-mapped.
+    encoder.color_primaries = AVCOL_PRI_BT709;
+    encoder.color_trc = AVCOL_TRC_BT709;
+  }
   if (layout_of(type.format).model != Model::yuv) return;
 
   const Colour colour = resolved(type.colour, type.size);

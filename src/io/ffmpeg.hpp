@@ -28,6 +28,7 @@ struct Free {
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
   void operator()(AVCodecParameters* parameters) const { avcodec_parameters_free(&parameters); }
   void operator()(AVCodecParserContext* parser) const { av_parser_close(parser); }
+  void operator()(AVBufferRef* buffer) const { av_buffer_unref(&buffer); }
   void operator()(AVFormatContext* container) const;
   void operator()(AVIOContext* io) const;
 };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backend/cuda/shared_library.hpp"
+#include "io/cuda_device.hpp"
 
 extern "C" {
 #include <libavutil/hwcontext_cuda.h>
@@ -114,15 +115,8 @@ Frame Nvdec::spare(const FrameType& type) {
 
 NvdecSession::NvdecSession(Nvdec& nvdec, AVCodecContext& codec, Context& context)
     : nvdec_(nvdec), context_(context), stream_(cuda::make_stream(nvdec.gpu())), finished_(nvdec.gpu()) {
-  // Filled in by hand, since FFmpeg would make a context of its own, or change the primary one's flags.
-  codec.hw_device_ctx = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA);
-  if (codec.hw_device_ctx == nullptr) throw Error("this FFmpeg was built without NVDEC");
-  auto& device = *reinterpret_cast<AVHWDeviceContext*>(codec.hw_device_ctx->data);
-  device.user_opaque = this;
-  auto& on_cuda = *static_cast<AVCUDADeviceContext*>(device.hwctx);
-  on_cuda.cuda_ctx = nvdec.gpu().context;
-  on_cuda.stream = stream_.get();
-  if (av_hwdevice_ctx_init(codec.hw_device_ctx) < 0) throw Error("FFmpeg cannot use the CUDA driver");
+  codec.hw_device_ctx = cuda_device(nvdec.gpu().index, stream_.get()).release();
+  reinterpret_cast<AVHWDeviceContext*>(codec.hw_device_ctx->data)->user_opaque = this;
   codec.get_format = choose_format;
 }
 

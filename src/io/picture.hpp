@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "framelane/frame.hpp"
 
 namespace framelane::io {
+
+struct Sound;
 
 struct Ratio {
   int numerator = 1;
@@ -32,6 +35,10 @@ struct Tags {
   int transfer = 2;
   /// Whether sound goes with the frames in the input.
   bool has_audio = false;
+  /// The ticks that were added to the file's own timestamp to keep `time` rising.
+  std::int64_t shift = 0;
+  /// The sound since the frame before, if an output takes it.
+  std::shared_ptr<const Sound> sound{};
 
   /// The nominal ticks from one frame to the next.
   [[nodiscard]] std::int64_t duration() const;

@@ -9,7 +9,7 @@ namespace {
 /// Frames back to back, written straight from their rows.
 class RawSink final : public Sink {
  public:
-  RawSink(OutputPath& path, Context& context) : path_(path), steady_(path, context) {}
+  RawSink(OutputPath& path, Context& context) : path_(path), steady_(path.name(), context) {}
 
   void write(const Picture& picture) override {
     if (path_.numbered()) {
@@ -42,7 +42,7 @@ std::string y4m_colour_space(const FrameType& type) {
 
 class Y4mSink final : public Sink {
  public:
-  Y4mSink(OutputPath& path, Context& context) : path_(path), context_(context), steady_(path, context) {}
+  Y4mSink(OutputPath& path, Context& context) : path_(path), context_(context), steady_(path.name(), context) {}
 
   void write(const Picture& picture) override {
     if (file_ == nullptr) begin(picture.frame.type(), picture.tags);

@@ -21,46 +21,43 @@ Output or_mosaic(std::vector<Format> accepted) {
   return {.formats = std::move(accepted)};
 }
 
-SinkKind h264(decltype(SinkKind::make) make) {
-  // Eight-bit 4:2:0 is all that every player shows, and NV12 is how x264 keeps it.
-  return {"H.264 by x264", Holds::many, {.formats = {nv12, yuv420p}, .even_size = true}, make};
+SinkKind container(std::string_view summary, const char* muxer) {
+  return {summary, Holds::many, {.kinds = {ValueKind::h264, ValueKind::hevc, ValueKind::picture}}, nullptr, muxer};
+}
+
+SinkKind bare_stream(ValueKind codec) { return {"a bare stream", Holds::many, {.kinds = {codec, ValueKind::picture}}}; }
+
+template <StillCodec codec>
+SinkKind still(std::string_view summary, Output takes) {
+  return {summary, Holds::one, std::move(takes),
+          [](OutputPath& path, Context& context) { return make_still_sink(codec, path, context); }};
 }
 
 const std::map<std::string_view, SinkKind>& kinds() {
-  static const SinkKind jpeg{"JPEG",
-                             Holds::one,
-                             {.formats = {yuv420p, yuv422p, yuv444p}, .matrix = Matrix::bt601, .range = Range::full},
-                             [](OutputPath& path, Context&) { return make_still_sink("mjpeg", path); }};
-  static const SinkKind tiff{"TIFF", Holds::one, or_mosaic({gray, gray16le, rgb24, rgba, rgb48le, rgba64le}),
-                             [](OutputPath& path, Context&) { return make_still_sink("tiff", path); }};
+  static const SinkKind jpeg = still<StillCodec::jpeg>(
+      "JPEG", {.formats = {yuv420p, yuv422p, yuv444p, gray}, .matrix = Matrix::bt601, .range = Range::full});
+  static const SinkKind tiff =
+      still<StillCodec::tiff>("TIFF", or_mosaic({gray, gray16le, rgb24, rgba, rgb48le, rgba64le}));
   static const std::map<std::string_view, SinkKind> all{
-      {".mp4", h264([](OutputPath& path, Context& context) { return make_h264_sink("mp4", path, context); })},
-      {".mov", h264([](OutputPath& path, Context& context) { return make_h264_sink("mov", path, context); })},
-      {".mkv", h264([](OutputPath& path, Context& context) { return make_h264_sink("matroska", path, context); })},
-      {".h264", h264([](OutputPath& path, Context& context) { return make_h264_sink("h264", path, context); })},
+      {".mp4", container("MP4", "mp4")},
+      {".mov", container("QuickTime", "mov")},
+      {".mkv", container("Matroska", "matroska")},
+      {".h264", bare_stream(ValueKind::h264)},
+      {".hevc", bare_stream(ValueKind::hevc)},
+      {".h265", bare_stream(ValueKind::hevc)},
       {".y4m",
        {"Y4M",
         Holds::many,
         {.formats = {yuv420p, yuv422p, yuv444p, yuv420p10le, yuv422p10le, yuv444p10le, gray, gray10, gray12, gray16le}},
         make_y4m_sink}},
       {".raw", {"raw", Holds::either, {}, make_raw_sink}},
-      {".png",
-       {"PNG",
-        Holds::one,
-        {.formats = {gray, gray16le, rgb24, rgba, rgb48le, rgba64le}},
-        [](OutputPath& path, Context&) { return make_still_sink("png", path); }}},
+      {".png", still<StillCodec::png>("PNG", {.formats = {gray, gray16le, rgb24, rgba, rgb48le, rgba64le}})},
       {".jpg", jpeg},
       {".jpeg", jpeg},
       {".tif", tiff},
       {".tiff", tiff},
-      {".pgm",
-       {"PGM", Holds::one, or_mosaic({gray, gray16le}),
-        [](OutputPath& path, Context&) { return make_still_sink("pgm", path); }}},
-      {".ppm",
-       {"PPM",
-        Holds::one,
-        {.formats = {rgb24, rgb48le}},
-        [](OutputPath& path, Context&) { return make_still_sink("ppm", path); }}},
+      {".pgm", still<StillCodec::pgm>("PGM", or_mosaic({gray, gray16le}))},
+      {".ppm", still<StillCodec::ppm>("PPM", {.formats = {rgb24, rgb48le}})},
   };
   return all;
 }
@@ -74,12 +71,18 @@ const SinkKind& sink_kind(std::string_view extension) {
   throw UsageError(unknown_name("output extension", extension, known));
 }
 
+std::string names_of(std::span<const Outlet> outlets) {
+  std::vector<std::string> names;
+  for (const Outlet& outlet : outlets) names.push_back(outlet.path->name());
+  return names.empty() ? "null" : fmt::format("{}", fmt::join(names, " and "));
+}
+
 Frame SteadyType::operator()(const Frame& frame) {
   if (!first_) first_ = frame.type();
   const FrameType& first = *first_;
   if (frame.type() == first) return frame;
   if (!conversion_) {
-    context_.note(fmt::format("the frames change midway, and {} keeps the first one's {}", path_.name(), name(first)));
+    context_.note(fmt::format("the frames change midway, and {} keeps the first one's {}", output_, name(first)));
     const Output as_first{.formats = {first.format}, .matrix = first.colour.matrix, .range = first.colour.range};
     conversion_.emplace(fmt::format("resize {}x{}", first.size.width, first.size.height),
                         PipelineOptions{.device = Device::cpu(), .threads = context_.threads(), .outputs = {as_first}});

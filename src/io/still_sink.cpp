@@ -1,70 +1,65 @@
-#include <fmt/format.h>
+#include <algorithm>
+#include <deque>
+#include <future>
+#include <thread>
+#include <utility>
 
-#include "image/layout.hpp"
-#include "io/encoder.hpp"
 #include "io/sink.hpp"
 
 namespace framelane::io {
 namespace {
 
-std::string options_for(std::string_view codec) {
-  // A quantiser scale of 2 is about quality 93 in libjpeg's terms.
-  if (codec == "mjpeg") return fmt::format("flags=+qscale+bitexact:global_quality={}", 2 * FF_QP2LAMBDA);
-  return codec == "png" ? "pred=paeth:compression_level=3" : "";
-}
+/// Of the frames that are being encoded at once. Each also takes a few times that for its encoder and its input.
+constexpr std::size_t most_bytes_in_flight = std::size_t{128} << 20;
 
-/// One picture a file.
+/// One picture a file. Several are encoded at once, but they are written in order, and none after a failure.
 class StillSink final : public Sink {
  public:
-  StillSink(const char* codec, OutputPath& path) : codec_(codec), path_(path) {}
+  StillSink(StillCodec codec, OutputPath& path, const Context& context)
+      : codec_(codec),
+        path_(path),
+        name_(path.name()),
+        threads_(context.threads() > 0 ? context.threads() : std::max(1U, std::thread::hardware_concurrency())) {}
 
   void write(const Picture& picture) override {
-    const FrameType& type = picture.frame.type();
-    const Layout& layout = layout_of(type.format);
-    const Format grey = layout.bits > 8 ? Format::gray16le : Format::gray;
-    AVPixelFormat format = ffmpeg::pixel_format_of(layout.model == Model::bayer ? grey : type.format);
-    Frame frame = picture.frame;
-    if (layout.bits > 8 && std::string_view(codec_) != "tiff") {
-      format = av_pix_fmt_swap_endianness(format);
-      frame = big_endian(frame);
-    }
+    wait_until_in_flight(
+        std::clamp<std::size_t>(most_bytes_in_flight / packed_bytes(picture.frame.type()), 1, threads_) - 1);
+    const Written before = in_flight_.empty() ? Written{} : in_flight_.back();
+    // A task's captures live as long as its future, so they are moved out to end with the work.
+    in_flight_.emplace_back(std::async(std::launch::async, [this, own = picture, turn = before]() mutable {
+      store(std::exchange(own, {}), std::exchange(turn, {}));
+    }));
+  }
 
-    // A still has no time, and some encoders refuse some time bases.
-    Tags tags = picture.tags;
-    tags.tick = tags.rate = {};
-    Encoder encoder({codec_, format, options_for(codec_)}, {frame, tags}, path_.name());
-    const auto store = [&](const AVPacket& packet) {
-      path_.begin(tags.index).write(std::span<const std::uint8_t>(packet.data, packet.size));
-    };
-    encoder.encode(frame, 0, store);
-    encoder.drain(store);
+  void finish() override { wait_until_in_flight(0); }
+
+ private:
+  using Written = std::shared_future<void>;
+
+  void store(const Picture& picture, const Written& before) {
+    const std::vector<std::uint8_t> bytes = encode_still(codec_, picture, name_);
+    if (before.valid()) before.get();
+    path_.begin(picture.tags.index).write(bytes);
     path_.end();
     if (path_.numbered()) path_.commit();
   }
 
-  void finish() override {}
-
- private:
-  Frame big_endian(const View& from) {
-    Frame to = swapped_.take(from.type);
-    const PlaneShape shape = plane_shape(from.type, 0);
-    for (int y = 0; y < shape.rows; ++y) {
-      const std::uint8_t* in = from.planes[0].data + y * from.planes[0].stride;
-      std::uint8_t* out = to.view().planes[0].data + y * to.view().planes[0].stride;
-      for (std::size_t i = 0; i < shape.row_bytes; ++i) out[i] = in[i ^ 1];
-    }
-    return to;
+  void wait_until_in_flight(std::size_t most) {
+    for (; in_flight_.size() > most; in_flight_.pop_front()) in_flight_.front().get();
   }
 
-  const char* codec_;
+  StillCodec codec_;
   OutputPath& path_;
-  FramePool swapped_;
+  std::string name_;
+  std::size_t threads_;
+  /// Last, because destroying it waits for the tasks, which use the rest.
+  std::deque<Written> in_flight_;
 };
 
 }  // namespace
 
-std::unique_ptr<Sink> make_still_sink(const char* codec, OutputPath& path) {
-  return std::make_unique<StillSink>(codec, path);
+std::unique_ptr<Sink> make_still_sink(StillCodec codec, OutputPath& path, const Context& context) {
+  return std::make_unique<StillSink>(codec, path, context);
 }
 
 }  // namespace framelane::io

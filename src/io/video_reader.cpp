@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "io/audio_listener.hpp"
 #include "io/orientation.hpp"
 
 namespace framelane::io {
@@ -87,14 +88,17 @@ void VideoReader::skip_groups() {
   while (const std::optional<std::vector<std::int64_t>> stamps = feed_.next_group()) {
     if (context_.stopped()) throw Stopped();
     Timeline timeline = timeline_;
-    std::int64_t index = index_;
+    std::vector<Tags> group;
     for (const std::int64_t stamp : *stamps) {
-      const Tags tags = timed(index++, stamp, timeline);
+      const Tags& tags = group.emplace_back(timed(index_ + std::ssize(group), stamp, timeline));
       if (tags.index >= wanted_index_ && tags.time >= wanted_time_) return;
     }
     feed_.skip_group();
+    if (AudioListener* listener = context_.audio_listener()) {
+      for (const Tags& tags : group) listener->follow(tags);
+    }
     timeline_ = timeline;
-    index_ = index;
+    index_ += std::ssize(group);
   }
 }
 
@@ -102,6 +106,7 @@ Tags VideoReader::timed(std::int64_t index, std::int64_t stamp, Timeline& timeli
   if (fps_) return even_tags(index, fps_);
   Tags tags{.index = index, .tick = demuxer_.tick(), .rate = demuxer_.rate()};
   tags.time = timeline.place(stamp, tags.duration());
+  tags.shift = timeline.shift();
   return tags;
 }
 

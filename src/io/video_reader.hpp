@@ -15,6 +15,8 @@ namespace framelane::io {
 class Timeline {
  public:
   std::int64_t place(std::int64_t stamp, std::int64_t duration);
+  /// What has been added to the stamps since the last jump.
+  [[nodiscard]] std::int64_t shift() const { return shift_; }
 
  private:
   std::optional<std::int64_t> last_;

@@ -1,97 +1,106 @@
-#include <fmt/format.h>
+#include <exception>
+#include <utility>
 
-#include "io/encoder.hpp"
+#include "io/muxer.hpp"
 #include "io/sink.hpp"
+#include "io/video_encoder.hpp"
 
 namespace framelane::io {
 namespace {
 
-/// Fast enough to keep up with a camera on a desktop's cores, which above 1080p takes the fastest preset.
-std::string x264_options(Size size, int threads, const AVOutputFormat& container) {
-  const bool large = std::int64_t{size.width} * size.height > std::int64_t{1920} * 1088;
-  std::string options = fmt::format("preset={}:crf=20:threads={}", large ? "ultrafast" : "veryfast", threads);
-  if ((container.flags & AVFMT_GLOBALHEADER) != 0) options += ":flags=+global_header";
-  // Players take a bare stream's rate from its header, where x264 would otherwise put that of the ticks.
-  if ((container.flags & AVFMT_NOTIMESTAMPS) != 0) options += ":x264opts=force-cfr";
-  return options;
-}
+/// Packets back to back. Each key frame brings the parameter sets, so that a reader can start there.
+class BareStream final : public StreamFile {
+ public:
+  BareStream(OutputPath& path, const AVCodecParameters& video, const Tags& first)
+      : path_(path), file_(path.begin(first.index)), parameter_sets_(video.extradata, video.extradata_size) {}
 
-/// H.264 in a container. Frames keep their distance in time, and the first is at zero.
+  using StreamFile::write;
+  void write(const AVPacket& video) override {
+    if ((video.flags & AV_PKT_FLAG_KEY) != 0) file_.write(parameter_sets_);
+    file_.write(std::span<const std::uint8_t>(video.data, video.size));
+  }
+
+  void finish() override { path_.end(); }
+
+ private:
+  OutputPath& path_;
+  File& file_;
+  std::span<const std::uint8_t> parameter_sets_;
+};
+
+/// Frames keep their distance in time. The first is at zero, unless the sound starts before it.
 class VideoSink final : public Sink {
  public:
-  VideoSink(const char* container, OutputPath& path, Context& context)
-      : container_name_(container), path_(path), context_(context), steady_(path, context) {}
+  VideoSink(VideoEncoder& encoder, std::span<const Outlet> outlets, Context& context)
+      : encoder_(encoder), outlets_(outlets), context_(context), steady_(names_of(outlets), context) {}
 
   void write(const Picture& picture) override {
-    if (!encoder_) begin(picture);
-    encoder_->encode(steady_(picture.frame), picture.tags.time - first_.time, store_);
+    const Tags& tags = picture.tags;
+    if (!zero_) begin(tags);
+    if (tags.sound) write_sound(*tags.sound);
+    const Frame frame = steady_(picture.frame);
+    if (encoder_.has_surfaces_for(frame.type()) && frame.view().memory != Memory::device) {
+      context_.note("frames are copied to NVENC from host memory");
+    }
+    encoder_.encode(frame, tags.time - zero_.value_or(0), store_);
+    if (failure_) finish();
+  }
+
+  void write_sound(const Sound& sound) override {
+    for_each_file([&](StreamFile& file) { file.write(sound); });
   }
 
   void finish() override {
-    if (!encoder_) return;
-    encoder_->drain(store_);
-    check(av_write_trailer(container_.get()));
-    path_.end();
+    if (!zero_) return;
+    encoder_.drain(store_);
+    for_each_file([](StreamFile& file) { file.finish(); });
+    if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
-  void begin(const Picture& picture) {
-    first_ = picture.tags;
-    if (first_.has_audio) context_.note(fmt::format("the input's audio is not carried over to {}", path_.name()));
-
-    AVFormatContext* container = nullptr;
-    check(avformat_alloc_output_context2(&container, nullptr, container_name_, nullptr));
-    container_.reset(container);
-    container_->opaque = &log_;
-    const FrameType& type = picture.frame.type();
-    const Encoder::Settings settings{"libx264", ffmpeg::pixel_format_of(type.format),
-                                     x264_options(type.size, context_.threads(), *container_->oformat)};
-    encoder_ = std::make_unique<Encoder>(settings, picture, path_.name());
-
-    stream_ = avformat_new_stream(container_.get(), nullptr);
-    if (stream_ == nullptr) throw std::bad_alloc();
-    check(avcodec_parameters_from_context(stream_->codecpar, &encoder_->codec()));
-    stream_->time_base = ffmpeg::rational(first_.tick);
-    stream_->avg_frame_rate = ffmpeg::rational(first_.rate);
-    stream_->sample_aspect_ratio = ffmpeg::rational(first_.aspect);
-
-    channel_ = std::make_unique<ffmpeg::Channel>(path_.begin(first_.index), ffmpeg::Channel::Direction::write);
-    container_->pb = channel_->get();
-    // An ordinary MP4 is finished by going back to its start, which a pipe cannot do.
-    if (container_->pb->seekable == 0 && av_match_name(container_name_, "mp4,mov") != 0) {
-      check(av_opt_set(container_->priv_data, "movflags", "frag_keyframe+delay_moov+default_base_moof", 0));
+  void begin(const Tags& first) {
+    zero_ = first.time - (first.sound ? first.sound->lead : 0);
+    duration_ = first.duration();
+    for (const Outlet& outlet : outlets_) {
+      if (const char* container = outlet.kind->container) {
+        files_.push_back(std::make_unique<Muxer>(container, *outlet.path, encoder_.parameters(), first, context_));
+      } else {
+        files_.push_back(std::make_unique<BareStream>(*outlet.path, encoder_.parameters(), first));
+      }
     }
-    check(avformat_write_header(container_.get(), nullptr));
   }
 
-  void store(AVPacket& packet) {
-    packet.duration = first_.duration();  // Containers use it only for the last frame.
-    av_packet_rescale_ts(&packet, ffmpeg::rational(first_.tick), stream_->time_base);
-    check(av_write_frame(container_.get(), &packet));
+  /// A file that fails is let go, and its failure waits until the others have been made whole.
+  template <class Work>
+  void for_each_file(Work work) {
+    for (std::unique_ptr<StreamFile>& file : files_) {
+      try {
+        if (file) work(*file);
+      } catch (const Error&) {
+        if (!failure_) failure_ = std::current_exception();
+        file.reset();
+      }
+    }
   }
 
-  void check(int status) const {
-    if (channel_) channel_->rethrow();
-    if (status < 0) throw Error(fmt::format("cannot write {}: {}", path_.name(), log_.cause(status)));
-  }
-
-  const char* container_name_;
-  OutputPath& path_;
+  VideoEncoder& encoder_;
+  std::span<const Outlet> outlets_;
   Context& context_;
   SteadyType steady_;
-  Tags first_;
-  ffmpeg::Log log_;
-  std::unique_ptr<ffmpeg::Channel> channel_;
-  ffmpeg::Owned<AVFormatContext> container_;
-  AVStream* stream_ = nullptr;
-  std::unique_ptr<Encoder> encoder_;
-  Encoder::Receiver store_ = [this](AVPacket& packet) { store(packet); };
+  std::optional<std::int64_t> zero_;
+  std::int64_t duration_ = 0;
+  std::vector<std::unique_ptr<StreamFile>> files_;
+  std::exception_ptr failure_;
+  Encoder::Receiver store_ = [this](AVPacket& packet) {
+    packet.duration = duration_;  // Containers use it only for the last frame.
+    for_each_file([&](StreamFile& file) { file.write(packet); });
+  };
 };
 
 }  // namespace
 
-std::unique_ptr<Sink> make_h264_sink(const char* container, OutputPath& path, Context& context) {
-  return std::make_unique<VideoSink>(container, path, context);
+std::unique_ptr<Sink> make_video_sink(VideoEncoder& encoder, std::span<const Outlet> outlets, Context& context) {
+  return std::make_unique<VideoSink>(encoder, outlets, context);
 }
 
 }  // namespace framelane::io

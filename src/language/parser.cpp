@@ -60,7 +60,7 @@ void complete(Step& step) {
 /// script = chain {";" chain};  chain = [item {"|" item}];  item = "@"name | step {[name "="] value}
 class Parser {
  public:
-  explicit Parser(std::string_view text) : text_(text), tokens_(tokens_of(text)) {}
+  explicit Parser(std::string_view text) : text_(text), tokens_(tokens_of(text)), script_{std::string(text)} {}
 
   Script script() && {
     for (; next_ < tokens_.size(); ++next_) {
@@ -131,6 +131,7 @@ class Parser {
               .input = input,
               .text = head.text,
               .span = head.span};
+    at(head, [&] { check_is_picture(input, step); });
     if (peek().text == "=") {
       throw mistake(text_, peek().span,
                     fmt::format("a step's value follows a blank, as in '{}'", step.descriptor->example));
@@ -156,15 +157,24 @@ class Parser {
       throw mistake(text_, first.span, fmt::format("{} is given twice", parameter.name));
     }
     const Token& value = is_named ? word("a value") : first;
-    step.arguments.set(parameter.name, at(value, [&] { return resolved(parse_value(parameter, value.text)); }));
+    step.arguments.set(parameter.name, at(value, [&] { return resolved(parse_value(parameter, value.text), step); }));
     step.value_spans[parameter.name] = value.span;
     step.span.end = value.span.end;
     step.text += is_named ? fmt::format(" {}={}", first.text, value.text) : " " + value.text;
   }
 
-  [[nodiscard]] ops::Value resolved(ops::Value value) const {
-    if (auto* reference = std::get_if<ops::Reference>(&value)) reference->value = script_.value_named(reference->name);
+  [[nodiscard]] ops::Value resolved(ops::Value value, const Step& step) const {
+    if (auto* reference = std::get_if<ops::Reference>(&value)) {
+      reference->value = script_.value_named(reference->name);
+      check_is_picture(reference->value, step);
+    }
     return value;
+  }
+
+  void check_is_picture(ValueId value, const Step& step) const {
+    if (script_.kind_of(value) == ValueKind::picture) return;
+    throw UsageError(fmt::format("{} takes a picture, and is given {}; put it before {}", step.descriptor->name,
+                                 ops::describe(script_.kind_of(value)), script_.maker_of(value).descriptor->name));
   }
 
   std::string_view text_;
@@ -187,6 +197,29 @@ ValueId Script::value_named(const std::string& name) const {
   known.reserve(names.size());
   for (const auto& [other, value] : names) known.push_back("@" + other);
   throw UsageError(unknown_name("value", "@" + name, std::vector<std::string_view>(known.begin(), known.end())));
+}
+
+ValueKind Script::kind_of(ValueId value) const {
+  return value == 0 ? ValueKind::picture : maker_of(value).descriptor->gives;
+}
+
+ValueId Script::value_for(const Output& output, std::string_view receiver) const {
+  const auto is_taken = [&](ValueId value) { return std::ranges::count(output.kinds, kind_of(value)) > 0; };
+  const ValueId meant = output.name.empty() ? last : value_named(output.name);
+  if (is_taken(meant)) return meant;
+  if (output.name.empty()) {
+    for (ValueId value = steps.size(); value > 0; --value) {
+      if (kind_of(value) != ValueKind::picture && is_taken(value)) return value;
+    }
+    if (meant > 0 && is_taken(maker_of(meant).input)) return maker_of(meant).input;
+  }
+  throw refusal(meant, receiver);
+}
+
+UsageError Script::refusal(ValueId value, std::string_view receiver) const {
+  const std::string_view maker = value == 0 ? "the input" : maker_of(value).descriptor->name;
+  return mistake(text, value == 0 ? Span{} : maker_of(value).span,
+                 fmt::format("{} gives {}, which {} cannot hold", maker, ops::describe(kind_of(value)), receiver));
 }
 
 Script parse(std::string_view text) { return Parser(text).script(); }

@@ -30,13 +30,23 @@ struct Step {
 };
 
 struct Script {
-  std::vector<Step> steps;
+  std::string text;
+  std::vector<Step> steps{};
   std::map<std::string, ValueId> names{{"in", 0}};
   /// What the last chain ends with.
   ValueId last = 0;
 
   /// Takes a name without its `@`. Throws a UsageError that offers the nearest.
   [[nodiscard]] ValueId value_named(const std::string& name) const;
+  [[nodiscard]] ValueKind kind_of(ValueId value) const;
+  /// The step that makes a value other than the input.
+  [[nodiscard]] const Step& maker_of(ValueId value) const { return steps[value - 1]; }
+
+  /// The value that an output names, or else the last one of a kind that it takes. Throws a UsageError, with a caret
+  /// under the step to blame, if there is none. `receiver` names the output there.
+  [[nodiscard]] ValueId value_for(const Output& output, std::string_view receiver) const;
+  /// The error for a value that the receiver cannot take.
+  [[nodiscard]] UsageError refusal(ValueId value, std::string_view receiver) const;
 };
 
 /// Throws a UsageError with a caret under the mistake.

@@ -10,48 +10,58 @@ namespace framelane::language {
 struct Program::Parsed {
   struct Delivery {
     Output output;
+    /// A picture: for a video stream, the one that goes into it.
     ValueId value = 0;
   };
 
-  std::string text;
   Script script;
   std::vector<Delivery> deliveries{};
 };
 
 Program::Program(std::string_view text, std::span<const Output> outputs) {
-  Parsed parsed{std::string(text), parse(text)};
+  Parsed parsed{parse(text)};
   for (const Output& output : outputs) {
+    const Script& script = parsed.script;
+    const ValueId value = script.value_for(output, "the output");
     parsed.deliveries.push_back(
-        {output, output.name.empty() ? parsed.script.last : parsed.script.value_named(output.name)});
+        {output, script.kind_of(value) == ValueKind::picture ? value : script.maker_of(value).input});
   }
   parsed_ = std::make_shared<const Parsed>(std::move(parsed));
 }
 
-Lowered Program::lower(const FrameType& input, bool as_planar) const {
+Lowered Program::lower(const FrameType& input, bool as_planar, double aspect) const {
   check_size(input.size.width, input.size.height);
   Lowered lowered;
   ops::Builder builder;
   builder.begin_step("input");
   std::vector<ops::Picture> values{ops::load_input(builder, input)};
   if (as_planar) values.front().preferred = planar(input.format);
+  std::vector<double> aspects{aspect};
+  lowered.results.push_back(describe(values.front()));
 
   for (const Step& step : parsed_->script.steps) {
     builder.begin_step(step.text);
     try {
-      ops::Picture result = step.descriptor->lower({builder, values[step.input], step.arguments, values});
+      const ops::Descriptor& descriptor = *step.descriptor;
+      const ops::Call call{builder, values[step.input], step.arguments, values};
+      const bool is_picture = descriptor.gives == ValueKind::picture;
+      ops::Picture result = is_picture ? descriptor.lower(call) : ops::Picture{};
       if (result.origin && result.origin->step != builder.step()) result.origin.reset();
+      aspects.push_back(descriptor.aspect != nullptr ? descriptor.aspect(call, aspects[step.input])
+                                                     : aspects[step.input]);
+      lowered.results.emplace_back(is_picture ? describe(result) : ops::describe(descriptor.gives));
       values.push_back(std::move(result));
     } catch (const UsageError& error) {
-      throw mistake(parsed_->text, step.blame(error), error.what());
+      throw mistake(parsed_->script.text, step.blame(error), error.what());
     }
   }
-  for (const ops::Picture& value : values) lowered.results.push_back(describe(value));
 
   for (const auto& [output, value] : parsed_->deliveries) {
     builder.begin_step(output.name.empty() ? "output" : "output @" + output.name);
     const ops::Picture picture = ops::fitted_to(builder, values[value], output);
     ops::store_output(builder, picture, static_cast<int>(lowered.outputs.size()));
     lowered.outputs.push_back(picture.type());
+    lowered.aspects.push_back(aspects[value]);
     lowered.results.push_back(describe(picture));
   }
   lowered.graph = std::move(builder).finish();

@@ -16,6 +16,8 @@ struct Lowered {
   graph::Graph graph;
   /// With matrix, range and siting filled in.
   std::vector<FrameType> outputs;
+  /// The width over the height of each output's pixels.
+  std::vector<double> aspects;
   /// For each of `graph.steps`, the picture that it gives: format, size, colour and the range of its counts.
   std::vector<std::string> results;
 };
@@ -28,7 +30,7 @@ class Program {
 
   /// Throws a UsageError, with a caret too, where a step cannot take what it is given. `as_planar` is
   /// PipelineOptions::planar_input.
-  [[nodiscard]] Lowered lower(const FrameType& input, bool as_planar = false) const;
+  [[nodiscard]] Lowered lower(const FrameType& input, bool as_planar = false, double aspect = 1) const;
 
  private:
   struct Parsed;

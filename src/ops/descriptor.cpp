@@ -11,12 +11,25 @@ namespace ops {
 std::span<const Descriptor> descriptors() {
   static const std::vector<Descriptor> all = [] {
     std::vector<Descriptor> list;
-    for (const auto family : {format_steps, geometry_steps, tone_steps, morphology_steps, detection_steps}) {
+    for (const auto family :
+         {format_steps, geometry_steps, tone_steps, morphology_steps, detection_steps, encoder_steps}) {
       std::ranges::move(family(), std::back_inserter(list));
     }
     return list;
   }();
   return all;
+}
+
+std::string_view describe(ValueKind kind) {
+  switch (kind) {
+    case ValueKind::picture:
+      break;
+    case ValueKind::h264:
+      return "an H.264 stream";
+    case ValueKind::hevc:
+      return "an HEVC stream";
+  }
+  return "a picture";
 }
 
 const Descriptor& descriptor(std::string_view name) {

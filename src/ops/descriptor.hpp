@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "framelane/pipeline.hpp"
 #include "ops/parameter.hpp"
 #include "ops/picture.hpp"
 
@@ -26,8 +27,12 @@ struct Descriptor {
   std::vector<Parameter> parameters{};
   /// Throws a UsageError for arguments that are each legal, but not together.
   void (*check)(const Arguments&) = nullptr;
-  /// Throws a UsageError for an input that the step cannot take.
+  /// Throws a UsageError for an input that the step cannot take. A video encoder has no stages, so it has none.
   Picture (*lower)(const Call&) = nullptr;
+  /// The width over the height of the result's pixels, given that of the input's. Null if they keep their shape.
+  double (*aspect)(const Call&, double input) = nullptr;
+  /// Every step takes a picture.
+  ValueKind gives = ValueKind::picture;
 };
 
 /// The families of steps, one for each file in `steps/`.
@@ -36,6 +41,10 @@ std::vector<Descriptor> geometry_steps();
 std::vector<Descriptor> tone_steps();
 std::vector<Descriptor> morphology_steps();
 std::vector<Descriptor> detection_steps();
+std::vector<Descriptor> encoder_steps();
+
+/// Such as "an H.264 stream".
+[[nodiscard]] std::string_view describe(ValueKind kind);
 
 [[nodiscard]] std::span<const Descriptor> descriptors();
 /// Throws a UsageError that offers the nearest name.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 
 #include "image/layout.hpp"
 #include "image/names.hpp"
@@ -16,6 +17,14 @@ template <class Number>
 std::optional<Value> if_within(const Parameter& parameter, std::optional<double> number) {
   if (!number || *number < parameter.low || *number > parameter.high) return std::nullopt;
   return static_cast<Number>(*number);
+}
+
+std::optional<double> parse_bitrate(std::string_view text) {
+  const double unit = text.ends_with('k') || text.ends_with('K')   ? 1e3
+                      : text.ends_with('M') || text.ends_with('m') ? 1e6
+                                                                   : 1;
+  const std::optional<double> number = parse_number(text.substr(0, text.size() - (unit > 1 ? 1 : 0)));
+  return number ? std::optional(std::round(*number * unit)) : std::nullopt;
 }
 
 std::optional<Value> parse_numbers(std::string_view text) {
@@ -57,6 +66,8 @@ std::optional<Value> parse_other_than_word(const Parameter& parameter, std::stri
       return if_within<int>(parameter, parse_integer(text));
     case Takes::number:
       return if_within<double>(parameter, parse_number(text));
+    case Takes::bitrate:
+      return if_within<int>(parameter, parse_bitrate(text));
     case Takes::numbers:
       return parse_numbers(text);
     case Takes::window:
@@ -82,6 +93,8 @@ std::string values_other_than_words(const Parameter& parameter) {
       return fmt::format("a whole number from {:g} to {:g}", parameter.low, parameter.high);
     case Takes::number:
       return fmt::format("a number from {:g} to {:g}", parameter.low, parameter.high);
+    case Takes::bitrate:
+      return fmt::format("bits a second, from {:g}k to {:g}M", parameter.low / 1e3, parameter.high / 1e6);
     case Takes::numbers:
       return "numbers with commas between them";
     case Takes::window:

@@ -20,6 +20,7 @@ enum class Takes : std::uint8_t {
   word,       ///< Word
   integer,    ///< int
   number,     ///< double
+  bitrate,    ///< int, from bits a second such as `800k` or `8M`
   numbers,    ///< std::vector<double>, from a list with commas
   window,     ///< Size, from `N` or `WxH`
   size,       ///< Size
@@ -45,7 +46,7 @@ struct Parameter {
   std::string_view name;
   std::string_view summary;
   Takes takes = Takes::word;
-  /// The range of an integer or a number.
+  /// The range of an integer, a number or a bitrate.
   double low = 0;
   double high = 0;
   /// Words that it takes, besides any other values.

@@ -100,6 +100,10 @@ std::vector<FrameType> Pipeline::output_types(const FrameType& input) const {
   return impl_->ready && impl_->ready->input == input ? impl_->ready->outputs : impl_->lower(input).outputs;
 }
 
+std::vector<double> Pipeline::output_aspects(const FrameType& input, double aspect) const {
+  return impl_->program.lower(input, impl_->options.planar_input, aspect).aspects;
+}
+
 void Pipeline::run(const View& input, std::span<const View> outputs, Stream stream) {
   Impl::Ready& ready = impl_->ready_for(input);
   check_outputs(input, outputs, ready.outputs);

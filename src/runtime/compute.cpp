@@ -60,6 +60,7 @@ std::shared_ptr<const Result> Compute::operator()(io::Picture picture) {
   const std::shared_ptr<Result> result = results_.take(type, [&] { return allocate(type); });
   result->tags = picture.tags;
   if (streams_ && result->on_gpu) {
+    renew_surfaces(*result);
     queue(picture.frame, *result->on_gpu, result->outputs, *streams_);
     return {std::make_shared<InFlight>(std::move(picture.frame), result), result.get()};
   }
@@ -81,11 +82,21 @@ Result Compute::allocate(const FrameType& input) const {
   result.bytes += packed_bytes(input);
   Result::OnGpu buffers{&streams_->gpu, {}, {}, cuda::Event(streams_->gpu)};
   for (std::size_t i = 0; i < types.size(); ++i) {
-    buffers.outputs.push_back(make(types[i], Memory::device));
-    result.outputs.push_back(targets_[i].is_null() ? buffers.outputs.back() : make(types[i], Memory::pinned));
+    const bool borrowed = targets_[i].has_surfaces_for(types[i]);
+    buffers.outputs.push_back(borrowed ? targets_[i].encoder->take_surface() : make(types[i], Memory::device));
+    result.outputs.push_back(borrowed || targets_[i].is_null() ? buffers.outputs.back()
+                                                               : make(types[i], Memory::pinned));
   }
   result.on_gpu = std::move(buffers);
   return result;
+}
+
+/// An encoder keeps a surface for longer than its sink keeps the result.
+void Compute::renew_surfaces(Result& result) const {
+  for (std::size_t i = 0; i < targets_.size(); ++i) {
+    if (!targets_[i].has_surfaces_for(result.outputs[i].type())) continue;
+    result.outputs[i] = result.on_gpu.value().outputs[i] = targets_[i].encoder->take_surface();
+  }
 }
 
 void Compute::queue(const View& input, Result::OnGpu& buffers, const std::vector<Frame>& outputs, Streams& streams) {
@@ -104,7 +115,8 @@ void Compute::queue(const View& input, Result::OnGpu& buffers, const std::vector
 
   streams.computed.hold(streams.download.get());
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    if (!targets_[i].is_null()) cuda::copy_async(buffers.outputs[i], outputs[i], streams.download.get());
+    if (outputs[i].view().memory != Memory::device)
+      cuda::copy_async(buffers.outputs[i], outputs[i], streams.download.get());
   }
   buffers.downloaded.record(streams.download.get());
 }

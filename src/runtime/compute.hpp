@@ -18,7 +18,7 @@ namespace framelane::runtime {
 /// may still need it.
 struct Result {
   io::Tags tags{};
-  /// One for each target, in host memory. That of `null` stays on the GPU if it was made there.
+  /// One for each target, in host memory. Those of `null` and of NVENC stay on the GPU if they were made there.
   std::vector<Frame> outputs{};
   /// Of all the buffers.
   std::size_t bytes = 0;
@@ -62,6 +62,7 @@ class Compute {
   };
 
   [[nodiscard]] Result allocate(const FrameType& input) const;
+  void renew_surfaces(Result& result) const;
   void queue(const View& input, Result::OnGpu& buffers, const std::vector<Frame>& outputs, Streams& streams);
   void run(const View& input, const std::vector<Frame>& outputs, Stream stream);
 

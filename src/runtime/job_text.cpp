@@ -18,18 +18,30 @@ std::string describe_input(const runtime::Reader& reader) {
 std::string describe_transfers(runtime::Setup& setup, const std::vector<FrameType>& outputs) {
   if (setup.device().kind != Device::Kind::cuda) return "Transfers\n  none\n";
   std::size_t down = 0;
-  for (std::size_t i = 0; i < outputs.size(); ++i) down += setup.targets()[i].is_null() ? 0 : packed_bytes(outputs[i]);
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const runtime::Target& target = setup.targets()[i];
+    if (!target.is_null() && !(target.encoding && target.encoding->gpu)) down += packed_bytes(outputs[i]);
+  }
   return fmt::format("Transfers\n  {} bytes up and {} bytes down a frame, in pinned memory, beside the kernels\n",
                      packed_bytes(setup.reader().first_type()), down);
+}
+
+std::string describe_target(const runtime::Target& target) {
+  if (target.is_null()) return "null";
+  if (!target.encoding)
+    return fmt::format("{} ({})", io::names_of(target.outlets), target.outlets.front().kind->summary);
+  const bool may_fall_back =
+      target.encoding->gpu && target.encoding->compression.encoder != ops::Compression::Encoder::nvenc;
+  return fmt::format("{} ({}{})", io::names_of(target.outlets), target.encoding->summary(),
+                     may_fall_back ? " if the GPU has it, and otherwise downloaded and encoded in software" : "");
 }
 
 std::string describe_outputs(const std::vector<runtime::Target>& targets, const std::vector<FrameType>& outputs) {
   std::string text = "Outputs\n";
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const runtime::Target& target = targets[i];
-    text += fmt::format("  {}: {}{}\n",
-                        target.is_null() ? "null" : fmt::format("{} ({})", target.path->name(), target.kind->summary),
-                        name(outputs[i]), target.takes.name.empty() ? "" : " from @" + target.takes.name);
+    text += fmt::format("  {}: {}{}\n", describe_target(target), name(outputs[i]),
+                        target.takes.name.empty() ? "" : " from @" + target.takes.name);
   }
   return text;
 }
@@ -37,7 +49,7 @@ std::string describe_outputs(const std::vector<runtime::Target>& targets, const 
 }  // namespace
 
 std::string explain(const Job& job) {
-  io::Context context(job.threads);
+  io::Context context(job.threads, job.input.live);
   runtime::Setup setup(job, runtime::Setup::Purpose::explain, context);
   const Pipeline pipeline = setup.make_pipeline();
   const FrameType input = setup.reader().first_type();

@@ -22,11 +22,12 @@ const Selection& checked(const Selection& selection) {
 
 }  // namespace
 
-Reader::Reader(const Input& input, const Selection& selection, io::Context& context)
+Reader::Reader(const Input& input, const Selection& selection, io::Soundtrack& soundtrack, io::Context& context)
     : input_(input),
       selection_(checked(selection)),
+      soundtrack_(soundtrack),
       context_(context),
-      source_(io::open_source(input, selection.frames || selection.loop, context)),
+      source_(io::open_source(input, selection.frames || selection.loop || input.live, context)),
       info_(source_->info()) {
   if (selection.loop && (info_.is_stream || input.path == "-")) {
     throw UsageError(fmt::format("--loop needs a file, and {} can be read only once", info_.name));
@@ -70,6 +71,15 @@ std::optional<io::Picture> Reader::next() {
   return picture;
 }
 
+std::shared_ptr<const io::Sound> Reader::last_sound() {
+  const bool whole = ended_;
+  try {
+    while (!ended_ && soundtrack_.lags()) ended_ = !next_of_any();
+  } catch (const Error&) {  // Every selected picture has been read, so being stopped here only ends the sound early.
+  }
+  return soundtrack_.take_rest(whole);
+}
+
 bool Reader::read_ahead() {
   while (!ended_ && selected_ != selection_.frames) {
     std::optional<io::Picture> picture = next_of_any();
@@ -80,6 +90,7 @@ bool Reader::read_ahead() {
     if (selection_.every > 1) {
       picture->tags.rate = io::to_ratio(picture->tags.rate.value() / static_cast<double>(selection_.every));
     }
+    picture->tags.sound = soundtrack_.take(picture->tags);
     ahead_.push_back(std::move(*picture));
     return true;
   }
@@ -96,6 +107,7 @@ std::optional<io::Picture> Reader::next_of_any() {
   }
   if (!picture) return std::nullopt;
   io::Tags& tags = picture->tags;
+  soundtrack_.follow(tags);
   if (read_ == 0) find_start(tags);
   tags.index = std::max(read_, lap_index_ + tags.index);
   read_ = tags.index + 1;
@@ -110,6 +122,7 @@ void Reader::start_lap() {
   if (gpu_) source_->decode_on(*gpu_);
   lap_index_ = read_;
   lap_time_ = end_time_ - first_time_;
+  soundtrack_.start_lap(lap_time_);
 }
 
 void Reader::find_start(const io::Tags& first) {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "framelane/run.hpp"
+#include "io/soundtrack.hpp"
 #include "io/source.hpp"
 
 namespace framelane::runtime {
@@ -13,7 +14,7 @@ namespace framelane::runtime {
 class Reader {
  public:
   /// Opens it. The arguments must outlive it.
-  Reader(const Input& input, const Selection& selection, io::Context& context);
+  Reader(const Input& input, const Selection& selection, io::Soundtrack& soundtrack, io::Context& context);
 
   /// Lets video be decoded on a GPU. Call it before `start`.
   void decode_on(int gpu);
@@ -30,7 +31,9 @@ class Reader {
   /// An estimate of how many frames are selected.
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const;
   /// Whether being stopped is the normal way for it to end.
-  [[nodiscard]] bool is_open_ended() const { return !selection_.frames && (selection_.loop || info_.is_stream); }
+  [[nodiscard]] bool is_open_ended() const {
+    return input_.live || (!selection_.frames && (selection_.loop || info_.is_stream));
+  }
   /// Reads ahead to find out. Call it before `next`.
   [[nodiscard]] bool has_several_frames();
 
@@ -39,6 +42,8 @@ class Reader {
 
   /// Nothing at the end. Throws Stopped once the context is stopped, and at the end an Error if there was damage.
   [[nodiscard]] std::optional<io::Picture> next();
+  /// The sound that goes after the last picture's, for which it may read on a little. Null if there is none.
+  [[nodiscard]] std::shared_ptr<const io::Sound> last_sound();
 
  private:
   [[nodiscard]] bool read_ahead();
@@ -49,6 +54,7 @@ class Reader {
 
   const Input& input_;
   const Selection& selection_;
+  io::Soundtrack& soundtrack_;
   io::Context& context_;
   std::unique_ptr<io::Source> source_;
   io::SourceInfo info_;

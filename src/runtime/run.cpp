@@ -7,8 +7,10 @@
 #include <future>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "runtime/compute.hpp"
+#include "runtime/pace.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/setup.hpp"
 
@@ -20,13 +22,30 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds watch_interval{25};
 
+/// The shape of each output's pixels, worked out again only when the input changes.
+class Aspects {
+ public:
+  explicit Aspects(const Setup& setup) : pipeline_(setup.make_pipeline()) {}
+
+  const std::vector<double>& of_outputs(const io::Picture& picture) {
+    const std::pair input{picture.frame.type(), picture.tags.aspect.value()};
+    if (std::exchange(input_, input) != input) outputs_ = pipeline_.output_aspects(input.first, input.second);
+    return outputs_;
+  }
+
+ private:
+  Pipeline pipeline_;
+  std::pair<FrameType, double> input_;
+  std::vector<double> outputs_;
+};
+
 /// One run: reader -> queue -> compute -> a queue for each sink -> sinks, each on a thread of its own.
 ///
 /// A thread that ends, for whatever reason, closes the queues on both its sides. The threads before it then find no
 /// room and end too, and those after it finish the frames that they were given. So nothing is left waiting.
 class Run {
  public:
-  explicit Run(const Job& job) : job_(job), context_(job.threads) {}
+  explicit Run(const Job& job) : job_(job), context_(job.threads, job.input.live) {}
 
   /// The other two may be called from any thread meanwhile.
   Report execute() {
@@ -41,22 +60,13 @@ class Run {
     pump(setup);
 
     const bool cut_short = stopped_ && !reader.is_open_ended();
-    for (const Target& target : setup.targets()) {
-      if (!target.is_null() && !failure_ && !cut_short) guard([&] { target.path->commit(); });
+    for (io::OutputPath* path : setup.paths()) {
+      if (!failure_ && !cut_short) guard([&] { path->commit(); });
     }
     const std::vector<std::string> partials = describe_partials(setup);
     if (failure_) throw_failure(partials);
     for (const std::string& partial : partials) context_.note(partial);
-    const Progress end = progress();
-    return {.device = setup.device(),
-            .frames = end.frames,
-            .start_up = started_.value_or(Clock::now()) - created_,
-            .elapsed = end.elapsed,
-            .decoder = reader.decoder(),
-            .input = reader.first_type(),
-            .outputs = setup.make_pipeline().output_types(reader.first_type()),
-            .cut_short = cut_short,
-            .notes = context_.notes()};
+    return report(setup, cut_short);
   }
 
   void stop() { context_.stop(); }
@@ -70,26 +80,34 @@ class Run {
   }
 
  private:
+  struct Delivery {
+    std::shared_ptr<const Result> result;
+    /// Of this output's pixels.
+    io::Ratio aspect;
+  };
+
   struct Lane {
-    Queue<std::shared_ptr<const Result>> results;
+    Queue<Delivery> results;
     std::atomic<std::int64_t> frames = 0;
   };
 
   /// Computes on this thread, and returns when all the others have ended.
   void pump(Setup& setup) {
     Compute compute(setup);
+    Aspects aspects(setup);
     std::vector<std::jthread> threads;
     guard([&] {
       threads.emplace_back([&] { read(setup.reader()); });
       for (std::size_t i = 0; i < lanes_.size(); ++i) threads.emplace_back([&, i] { write(setup.targets()[i], i); });
       while (std::optional<io::Picture> picture = pictures_.pop()) {
+        const std::vector<double>& shapes = aspects.of_outputs(*picture);
         const std::shared_ptr<const Result> result = compute(std::move(*picture));
         if (!started_) {
           const std::scoped_lock lock(mutex_);
           started_ = Clock::now();
         }
-        for (Lane& lane : lanes_) {
-          if (!lane.results.push(result, result->bytes)) return;
+        for (std::size_t i = 0; i < lanes_.size(); ++i) {
+          if (!lanes_[i].results.push({result, io::to_ratio(shapes[i])}, result->bytes)) return;
         }
       }
     });
@@ -99,10 +117,17 @@ class Run {
 
   void read(Reader& reader) {
     guard([&] {
+      const Pace pace(reader.first_tags(), context_);
       while (std::optional<io::Picture> picture = reader.next()) {
+        if (context_.is_live() && !reader.info().is_stream) pace.wait_for(picture->tags);
         const std::size_t bytes = packed_bytes(picture->frame.type());
         if (!pictures_.push(std::move(*picture), bytes)) return;
       }
+    });
+    guard([&] {
+      std::shared_ptr<const io::Sound> sound = reader.last_sound();
+      const std::scoped_lock lock(mutex_);
+      last_sound_ = std::move(sound);
     });
     pictures_.close();
   }
@@ -111,16 +136,46 @@ class Run {
     Lane& lane = lanes_[output];
     io::fail_writes_without_signals();
     guard([&] {
-      const std::unique_ptr<io::Sink> sink = target.is_null() ? nullptr : target.kind->make(*target.path, context_);
-      while (const std::optional<std::shared_ptr<const Result>> next = lane.results.pop()) {
-        const Result& result = **next;
+      const std::unique_ptr<io::Sink> sink = target.make_sink(context_);
+      while (const std::optional<Delivery> next = lane.results.pop()) {
+        const Result& result = *next->result;
         if (!guard([&] { result.wait(); })) break;  // The frames before a GPU's failure still make a valid file.
-        if (sink) sink->write({Frame(result.outputs[output], *next), result.tags});
+        // An encoder's surface has an owner of its own, and must not keep the result's other buffers busy.
+        const Frame& frame = result.outputs[output];
+        io::Picture picture{frame.view().memory == Memory::device ? frame : Frame(frame, next->result), result.tags};
+        picture.tags.aspect = next->aspect;
+        if (sink) sink->write(picture);
         ++lane.frames;
       }
-      if (sink) sink->finish();
+      if (!sink) return;
+      if (const std::shared_ptr<const io::Sound> sound = last_sound()) sink->write_sound(*sound);
+      sink->finish();
     });
     lane.results.close();
+  }
+
+  [[nodiscard]] std::shared_ptr<const io::Sound> last_sound() const {
+    const std::scoped_lock lock(mutex_);
+    return last_sound_;
+  }
+
+  Report report(Setup& setup, bool cut_short) const {
+    const Progress end = progress();
+    Report report{.device = setup.device(),
+                  .frames = end.frames,
+                  .start_up = started_.value_or(Clock::now()) - created_,
+                  .elapsed = end.elapsed,
+                  .decoder = setup.reader().decoder(),
+                  .input = setup.reader().first_type(),
+                  .cut_short = cut_short,
+                  .notes = context_.notes()};
+    const std::vector<FrameType> types = setup.make_pipeline().output_types(report.input);
+    for (const std::size_t index : setup.target_of_output()) {
+      const Target& target = setup.targets()[index];
+      report.outputs.push_back(types[index]);
+      report.encoders.push_back(target.encoding ? target.encoding->summary() : "");
+    }
+    return report;
   }
 
   /// Keeps the first failure, and wakes a reader that is waiting for input. Returns whether the work ended normally.
@@ -141,8 +196,8 @@ class Run {
 
   static std::vector<std::string> describe_partials(const Setup& setup) {
     std::vector<std::string> sentences;
-    for (const Target& target : setup.targets()) {
-      if (const auto partial = target.is_null() ? std::nullopt : target.path->uncommitted()) {
+    for (const io::OutputPath* path : setup.paths()) {
+      if (const auto partial = path->uncommitted()) {
         sentences.push_back(fmt::format("the old file is kept, and the new one is {}", partial->string()));
       }
     }
@@ -174,6 +229,7 @@ class Run {
   std::optional<std::int64_t> total_;
   Clock::time_point created_ = Clock::now();
   std::optional<Clock::time_point> started_;
+  std::shared_ptr<const io::Sound> last_sound_;
   std::exception_ptr failure_;
 };
 

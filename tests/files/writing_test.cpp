@@ -156,12 +156,9 @@ TEST_F(Writing, EachOutputTakesTheValueThatItNames) {
   EXPECT_EQ(read("a=b.raw"), read("in.raw"));
 }
 
-TEST_F(Writing, SaysWhatIsLost) {
-  ok("ffmpeg -v error -f lavfi -i testsrc2=s=64x48 -f lavfi -i sine -t 0.2 -flags +ildct -color_trc smpte2084 "
-     "-colorspace bt2020nc -aspect 16:9 in.mp4");
-  EXPECT_TRUE(ends_with(
-      shell("framelane run in.mp4 'resize 64x36' -o a.mp4 -o a.y4m"), 0,
-      {"audio is not carried over", "HDR", "interlaced", "pixels are 4:3", "Y4M cannot record a colour matrix"}));
+TEST_F(Writing, SaysThatY4mLosesTheMatrix) {
+  make_clip("-colorspace bt709 in.mp4");
+  EXPECT_TRUE(ends_with(shell("framelane run in.mp4 -o a.y4m"), 0, {"Y4M cannot record a colour matrix"}));
 }
 
 }  // namespace

@@ -33,6 +33,13 @@ Picture resize(const Call& call) {
                  method.value_or(Method::automatic));
 }
 
+/// With one side given the shape is kept to the nearest pixel, which is not worth making square pixels oblong for.
+double aspect_after_resize(const Call& call, double aspect) {
+  const Size asked = call.arguments.find<Size>("size").value_or(Size{});
+  if (asked.width == 0 || asked.height == 0) return aspect;
+  return aspect * call.input.size.width * asked.height / call.input.size.height / asked.width;
+}
+
 Picture crop(const Call& call) {
   const Size whole = call.input.size;
   const Size size = call.arguments.get<Size>("size");
@@ -80,7 +87,8 @@ std::vector<Descriptor> geometry_steps() {
                        .words = {"nearest", "linear", "area"},
                        .otherwise = "linear along an axis that grows, and area along one that shrinks"}},
        .check = check_resize,
-       .lower = resize},
+       .lower = resize,
+       .aspect = aspect_after_resize},
       {.name = "crop",
        .summary = "Cuts out a rectangle",
        .example = "crop 640x480 x=100 y=50",

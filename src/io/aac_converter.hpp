@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "io/encoder.hpp"
+#include "io/sound.hpp"
+
+struct AVAudioFifo;
+struct SwrContext;
+
+namespace framelane::io {
+
+/// Makes AAC of a track that a container cannot take as it is.
+class AacConverter {
+ public:
+  /// Throws an Error if the track cannot be decoded. `output` names the file in messages.
+  AacConverter(const AudioTrack& track, const std::string& output);
+
+  /// Its `time_base` is that of the packets that come out.
+  [[nodiscard]] const AVCodecContext& codec() const { return encoder_.codec(); }
+
+  /// Each passes on the packets that are ready. A damaged packet leaves a gap, and gives false.
+  [[nodiscard]] bool convert(const AVPacket& packet, const Encoder::Receiver& receive);
+  void drain(const Encoder::Receiver& receive);
+
+ private:
+  [[nodiscard]] bool decode(const AVPacket* packet, const Encoder::Receiver& receive);
+  void resample(AVFrame* decoded);
+  void encode(int samples, const Encoder::Receiver& receive);
+  [[nodiscard]] ffmpeg::Owned<AVFrame> empty_frame() const;
+
+  AVRational tick_;
+  Encoder encoder_;
+  ffmpeg::Owned<AVCodecContext> decoder_;
+  std::shared_ptr<SwrContext> resampler_;
+  std::shared_ptr<AVAudioFifo> samples_;
+  /// Of the first of the samples.
+  std::optional<std::int64_t> time_;
+};
+
+}  // namespace framelane::io

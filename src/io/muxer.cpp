@@ -1,0 +1,146 @@
+#include "io/muxer.hpp"
+
+#include <fmt/format.h>
+
+namespace framelane::io {
+namespace {
+
+using ffmpeg::own;
+
+/// The most that a live file is behind: once while its streams are interleaved, and once in an unfinished piece.
+constexpr std::int64_t live_piece_ms = 250;
+
+ffmpeg::Owned<AVFormatContext> make_container(const char* name) {
+  AVFormatContext* container = nullptr;
+  if (avformat_alloc_output_context2(&container, nullptr, name, nullptr) < 0) {
+    throw Error(fmt::format("this FFmpeg cannot write {}", name));
+  }
+  return own(container);
+}
+
+AVStream* add_stream(AVFormatContext& container, const AVCodecParameters& codec, AVRational tick) {
+  AVStream* stream = avformat_new_stream(&container, nullptr);
+  if (stream == nullptr || avcodec_parameters_copy(stream->codecpar, &codec) < 0) throw std::bad_alloc();
+  stream->codecpar->codec_tag = 0;  // Each container has its own.
+  stream->time_base = tick;
+  return stream;
+}
+
+/// FFmpeg's lists of a container's codecs include some that it then refuses, so this writes a header to find out.
+bool takes_as_it_is(const char* name, const AudioTrack& track) {
+  ffmpeg::Log refusals;
+  const ffmpeg::Log::Listening listening(refusals);
+  const ffmpeg::Owned<AVFormatContext> trial = make_container(name);
+  add_stream(*trial, *track.codec, track.tick);
+  if (avio_open_dyn_buf(&trial->pb) < 0) throw std::bad_alloc();
+  const bool taken = avformat_write_header(trial.get(), nullptr) >= 0;
+  std::uint8_t* header = nullptr;
+  avio_close_dyn_buf(trial->pb, &header);
+  av_free(header);
+  return taken;
+}
+
+bool is_matroska(const AVFormatContext& container) { return std::string_view(container.oformat->name) == "matroska"; }
+
+}  // namespace
+
+Muxer::Muxer(const char* container, OutputPath& path, const AVCodecParameters& video, const Tags& first,
+             Context& context)
+    : path_(path),
+      context_(context),
+      tick_(ffmpeg::rational(first.tick)),
+      channel_(path.begin(first.index), ffmpeg::Channel::Direction::write),
+      container_(make_container(container)),
+      packet_(own(av_packet_alloc())) {
+  container_->opaque = &log_;
+  container_->pb = channel_.get();
+  add_video(video, first);
+  if (first.sound) {
+    for (const AudioTrack& track : first.sound->tracks) tracks_.push_back(add_audio(track));
+  }
+  choose_layout();
+  check(avformat_write_header(container_.get(), nullptr));
+}
+
+void Muxer::add_video(const AVCodecParameters& video, const Tags& first) {
+  video_ = add_stream(*container_, video, tick_);
+  video_->avg_frame_rate = ffmpeg::rational(first.rate);
+  video_->sample_aspect_ratio = video.sample_aspect_ratio;
+  video_->disposition = AV_DISPOSITION_DEFAULT;
+  // Apple's players take no other.
+  if (video.codec_id == AV_CODEC_ID_HEVC && !is_matroska(*container_)) {
+    video_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
+  }
+}
+
+Muxer::Track Muxer::add_audio(const AudioTrack& source) {
+  const char* codec = avcodec_get_name(source.codec->codec_id);
+  Track track;
+  if (takes_as_it_is(container_->oformat->name, source)) {
+    track.stream = add_stream(*container_, *source.codec, source.tick);
+  } else {
+    try {
+      track.converter = std::make_unique<AacConverter>(source, path_.name());
+    } catch (const Error& error) {
+      context_.note(
+          fmt::format("a track of {} audio is not carried over to {}: {}", codec, path_.name(), error.what()));
+      return {};
+    }
+    context_.note(fmt::format("{} cannot hold {} audio, so it is converted to AAC", path_.name(), codec));
+    track.stream = add_stream(*container_, *source.codec, track.converter->codec().time_base);
+    check(avcodec_parameters_from_context(track.stream->codecpar, &track.converter->codec()));
+  }
+  track.stream->disposition = source.disposition;
+  if (!source.language.empty()) check(av_dict_set(&track.stream->metadata, "language", source.language.c_str(), 0));
+  return track;
+}
+
+void Muxer::choose_layout() {
+  // An ordinary MP4 is unreadable until it is finished, by going back to its start, which a pipe cannot do.
+  if (!is_matroska(*container_) && (context_.is_live() || container_->pb->seekable == 0)) {
+    check(av_opt_set(container_->priv_data, "movflags", "frag_keyframe+delay_moov+default_base_moof", 0));
+  }
+  if (!context_.is_live()) return;
+  container_->flush_packets = 1;
+  container_->max_interleave_delta = live_piece_ms * 1000;
+  check(is_matroska(*container_) ? av_opt_set_int(container_->priv_data, "cluster_time_limit", live_piece_ms, 0)
+                                 : av_opt_set_int(container_->priv_data, "frag_duration", live_piece_ms * 1000, 0));
+}
+
+void Muxer::write(const Sound& sound) {
+  for (const Sound::Packet& packet : sound.packets) {
+    const Track& track = tracks_[packet.track];
+    if (track.stream == nullptr) continue;
+    if (!track.converter) {
+      store(*packet.data, sound.tracks[packet.track].tick, *track.stream);
+    } else if (!track.converter->convert(*packet.data, store_converted(track))) {
+      context_.note(fmt::format("the input's audio is damaged, and {} is silent there", path_.name()));
+    }
+  }
+}
+
+void Muxer::finish() {
+  for (const Track& track : tracks_) {
+    if (track.converter) track.converter->drain(store_converted(track));
+  }
+  check(av_write_trailer(container_.get()));
+  path_.end();
+}
+
+Encoder::Receiver Muxer::store_converted(const Track& track) {
+  return [this, &track](const AVPacket& packet) { store(packet, track.converter->codec().time_base, *track.stream); };
+}
+
+void Muxer::store(const AVPacket& packet, AVRational tick, const AVStream& stream) {
+  check(av_packet_ref(packet_.get(), &packet));
+  packet_->stream_index = stream.index;
+  av_packet_rescale_ts(packet_.get(), tick, stream.time_base);
+  check(av_interleaved_write_frame(container_.get(), packet_.get()));
+}
+
+void Muxer::check(int status) const {
+  channel_.rethrow();
+  if (status < 0) throw Error(fmt::format("cannot write {}: {}", path_.name(), log_.cause(status)));
+}
+
+}  // namespace framelane::io

@@ -1,0 +1,128 @@
+#include "runtime/targets.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "io/source.hpp"
+#include "language/parser.hpp"
+
+namespace framelane::runtime {
+namespace {
+
+using language::Script;
+using language::ValueId;
+
+const std::vector any_kind{ValueKind::picture, ValueKind::h264, ValueKind::hevc};
+
+std::string extension_for(const Destination& destination, const Script& script) {
+  if (destination.path == "raw:-") return ".raw";
+  if (destination.path != "-") return io::extension_of(destination.path);
+  switch (script.kind_of(script.value_for({.name = destination.value, .kinds = any_kind}, "standard output"))) {
+    case ValueKind::picture:
+      break;
+    case ValueKind::h264:
+      return ".h264";
+    case ValueKind::hevc:
+      return ".hevc";
+  }
+  return ".y4m";
+}
+
+/// `null` has neither kind nor path.
+io::Outlet outlet_of(const Destination& destination, const Script& script, const Job& job) {
+  const std::string& text = destination.path;
+  if (text == "null") return {};
+  io::refuse_url(text);
+  const io::SinkKind& kind = io::sink_kind(extension_for(destination, script));
+  auto path = std::make_unique<io::OutputPath>(text == "raw:-" ? "-" : text, job.input, job.overwrite);
+  if (kind.holds == io::SinkKind::Holds::many && path->numbered()) {
+    throw UsageError(fmt::format("{} is one file, so it takes no frame number; write %% for a percent sign", text));
+  }
+  return {&kind, std::move(path)};
+}
+
+class Router {
+ public:
+  Router(const Job& job, io::Context& context) : job_(job), context_(context), script_(language::parse(job.pipeline)) {}
+
+  void add(const Destination& destination) {
+    io::Outlet outlet = outlet_of(destination, script_, job_);
+    Output takes = outlet.kind != nullptr ? outlet.kind->takes : Output{.kinds = any_kind};
+    takes.name = destination.value;
+    const std::string receiver = outlet.path ? outlet.path->name() : "null";
+    const ValueId value = script_.value_for(takes, receiver);
+    taken_.insert(value);
+
+    std::optional<ops::Compression> compression;
+    if (const ValueKind kind = script_.kind_of(value); kind != ValueKind::picture) {
+      compression = ops::Compression::of(kind, script_.maker_of(value).arguments);
+    } else if (takes.kinds.front() != ValueKind::picture) {
+      compression = ops::Compression{takes.kinds.front()};
+      if (takes.name.empty() && value != script_.last) passed_over_last_ = receiver;
+    }
+
+    std::size_t index = routes_.targets.size();
+    if (compression) index = encoders_.try_emplace({value, compression->codec}, index).first->second;
+    if (index == routes_.targets.size()) add_target(std::move(takes), compression);
+    routes_.of_output.push_back(index);
+    if (outlet.kind == nullptr) return;
+    Target& target = routes_.targets[index];
+    if (target.encoding) target.encoding->bare |= outlet.kind->container == nullptr;
+    target.outlets.push_back(std::move(outlet));
+  }
+
+  Routes finish() && {
+    // `hevc` into a lone .h264 file is a slip, which encoding the picture afresh would hide.
+    if (passed_over_last_ && !taken_.contains(script_.last)) throw script_.refusal(script_.last, *passed_over_last_);
+    for (ValueId value = 1; value <= script_.steps.size(); ++value) {
+      if (script_.kind_of(value) == ValueKind::picture || taken_.contains(value)) continue;
+      context_.note(
+          fmt::format("no output takes the stream of '{}', so it is not encoded", script_.maker_of(value).text));
+    }
+    return std::move(routes_);
+  }
+
+ private:
+  void add_target(Output takes, const std::optional<ops::Compression>& compression) {
+    Target& target = routes_.targets.emplace_back(Target{std::move(takes)});
+    if (!compression) return;
+    target.encoding = {.compression = *compression, .live = context_.is_live(), .threads = context_.threads()};
+    target.encode_on(std::nullopt);
+  }
+
+  const Job& job_;
+  io::Context& context_;
+  Script script_;
+  Routes routes_;
+  std::map<std::pair<ValueId, ValueKind>, std::size_t> encoders_;
+  std::set<ValueId> taken_;
+  /// An output that stores a stream, but not the one that the pipeline ends with.
+  std::optional<std::string> passed_over_last_;
+};
+
+}  // namespace
+
+void Target::encode_on(std::optional<int> gpu) {
+  encoding.value().gpu = gpu;
+  takes.formats = encoding->formats();
+  takes.even_size = true;
+}
+
+std::unique_ptr<io::Sink> Target::make_sink(io::Context& context) const {
+  if (encoder) return io::make_video_sink(*encoder, outlets, context);
+  return outlets.empty() ? nullptr : outlets.front().kind->make(*outlets.front().path, context);
+}
+
+Routes route(const Job& job, io::Context& context) {
+  Router router(job, context);
+  for (const Destination& destination : job.outputs) router.add(destination);
+  if (job.outputs.empty()) {
+    router.add({"null"});
+    context.note("no output was named, so the result is dropped");
+  }
+  return std::move(router).finish();
+}
+
+}  // namespace framelane::runtime
