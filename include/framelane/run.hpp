@@ -19,7 +19,8 @@ using Seconds = std::chrono::duration<double>;
 
 /// Where frames come from.
 struct Input {
-  /// A video, a still, a raw file, `-` for standard input, or `test:` for the built-in scene.
+  /// A video, a still, a raw file, `-` for standard input, or `test:` for the built-in scene. Or many stills: a
+  /// folder, a glob such as `shots/*.jpg`, or a numbered name such as `frames/%05d.png`.
   std::string path{};
   /// These describe raw input and the test scene. A Bayer format also says that a grey file holds a mosaic.
   std::optional<Format> format{};

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "framelane/error.hpp"
+#include "io/listing.hpp"
 
 namespace framelane::io {
 
@@ -35,6 +37,14 @@ class Context {
   void stop() { stopped_ = true; }
   [[nodiscard]] bool stopped() const { return stopped_; }
 
+  /// Null for an input that is one file. It is made once, so that files written meanwhile never join it.
+  [[nodiscard]] const Listing* listing(const Input& input) {
+    const std::scoped_lock lock(mutex_);
+    if (!listings_.contains(input.path)) listings_.emplace(input.path, list(input));
+    const std::optional<Listing>& found = listings_.at(input.path);
+    return found ? &*found : nullptr;
+  }
+
   /// Tells the user something, once however often it is said.
   void note(const std::string& sentence) {
     const std::scoped_lock lock(mutex_);
@@ -53,6 +63,7 @@ class Context {
   std::atomic<bool> stopped_ = false;
   mutable std::mutex mutex_;
   std::vector<std::string> notes_;
+  std::map<std::string, std::optional<Listing>> listings_;
 };
 
 }  // namespace framelane::io

@@ -52,6 +52,13 @@ class SerialDecoding final : public Decoding {
   bool is_ending_ = false;
 };
 
+/// A still says its size only to its decoder, which can be given a limit on pixels but none on a side.
+int allocate_still(AVCodecContext* codec, AVFrame* frame, int flags) {
+  if (std::max(codec->width, codec->height) <= max_side) return avcodec_default_get_buffer2(codec, frame, flags);
+  av_log(codec, AV_LOG_ERROR, "Picture size %dx%d is invalid", codec->width, codec->height);
+  return AVERROR(EINVAL);
+}
+
 }  // namespace
 
 Decoder::Decoder(const Demuxer& demuxer, Context& context, int threads, Nvdec* nvdec) : demuxer_(demuxer) {
@@ -66,6 +73,7 @@ Decoder::Decoder(const Demuxer& demuxer, Context& context, int threads, Nvdec* n
   codec_->opaque = &log_;
   codec_->pkt_timebase = ffmpeg::rational(demuxer.tick());
   codec_->max_pixels = max_decoded_pixels;
+  if (demuxer.is_still()) codec_->get_buffer2 = allocate_still;
   codec_->thread_count = nvdec != nullptr ? 1 : threads;
   codec_->flags |= AV_CODEC_FLAG_UNALIGNED;  // Otherwise a crop on the left is rounded down.
   if (nvdec != nullptr) session_.emplace(*nvdec, *codec_, context);

@@ -5,7 +5,6 @@
 #include <charconv>
 #include <cmath>
 
-#include "image/layout.hpp"
 #include "io/audio_listener.hpp"
 
 namespace framelane::io {
@@ -155,11 +154,7 @@ void Demuxer::note_ending(int status) {
 }
 
 void Demuxer::check_limits(std::int64_t width, std::int64_t height) const {
-  try {
-    if (width > 0 && height > 0) check_size(width, height);
-  } catch (const UsageError& error) {  // The fault is the file's, not the command's.
-    throw Error(fmt::format("cannot read {}: {}", file_.name(), error.what()));
-  }
+  if (width > 0 && height > 0) check_declared_size(file_.name(), width, height);
 }
 
 /// FFmpeg refuses the largest sizes before we see them, and gives them only in its log.

@@ -163,6 +163,12 @@ void File::list_rows(const View& frame, const std::array<Bytes, 3>& padding) {
   }
 }
 
+std::optional<FileId> file_id(const std::filesystem::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return FileId{status.st_dev, status.st_ino};
+}
+
 void fail_writes_without_signals() {
   sigset_t signals;
   sigemptyset(&signals);

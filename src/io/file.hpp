@@ -9,6 +9,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "framelane/frame.hpp"
@@ -72,6 +73,11 @@ class File {
   std::stop_token stop_;
   std::vector<Bytes> rows_;
 };
+
+/// What all the names of one file have in common: its device and its number there.
+using FileId = std::pair<std::uint64_t, std::uint64_t>;
+/// Nothing unless the path leads to a regular file.
+[[nodiscard]] std::optional<FileId> file_id(const std::filesystem::path& path);
 
 /// Makes a closed pipe or a size limit fail this thread's writes, where a signal would end the process.
 void fail_writes_without_signals();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "image/layout.hpp"
+#include "io/source.hpp"
 
 extern "C" {
 #include <libswscale/swscale.h>
@@ -27,16 +28,23 @@ bool is_video_grey(const AVFrame& frame) {
          frame.color_range == AVCOL_RANGE_MPEG;
 }
 
-/// The smallest format of ours that holds all that the frame does.
+bool is_hdr(const AVFrame& frame) {
+  return ffmpeg::colour_of(frame).transfer != Transfer::sdr &&
+         av_pix_fmt_desc_get(pixel_format(frame))->nb_components >= 3;
+}
+
+/// The smallest format of ours that holds all that the frame does. Only YUV can be HDR, so that has 10 bits at most.
 Format holder_of(const AVFrame& frame) {
   using enum Format;
   const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(pixel_format(frame));
   const int bits = format.comp[0].depth;
+  const bool is_420 = format.log2_chroma_w == 1 && format.log2_chroma_h == 1;
+  if (is_hdr(frame)) return is_420 ? yuv420p10le : yuv444p10le;
   if (has_alpha(frame, format)) return bits > 8 ? rgba64le : rgba;
   if ((format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0) return bits > 8 ? rgb48le : rgb24;
   if (format.nb_components == 1 && !is_video_grey(frame)) return bits > 8 ? gray16le : gray;
   if (bits > 10) return rgb48le;
-  if (format.log2_chroma_w == 1 && format.log2_chroma_h == 1) return bits > 8 ? yuv420p10le : yuv420p;
+  if (is_420) return bits > 8 ? yuv420p10le : yuv420p;
   return bits > 8 ? yuv444p10le : yuv444p;
 }
 
@@ -55,12 +63,10 @@ Frame share(ffmpeg::Owned<AVFrame> frame, Format format) {
 
 Frame Importer::import(ffmpeg::Owned<AVFrame> decoded, Orientation orientation, FramePool& frames) {
   const std::optional<Format> same = ffmpeg::format_of(pixel_format(*decoded));
-  const bool usable = same && orientation.suits(*same) && !is_video_grey(*decoded);
-  Frame stored = usable ? share(std::move(decoded), *same) : convert(*decoded, holder_of(*decoded));
-  if (orientation == Orientation{}) return stored;
-  Frame upright = frames.take(orientation.upright(stored.type()));
-  orientation.apply(stored, upright);
-  return upright;
+  const bool usable = same && orientation.suits(*same) && !is_video_grey(*decoded) &&
+                      (layout_of(*same).model == Model::yuv || !is_hdr(*decoded));
+  return orientation.upright(usable ? share(std::move(decoded), *same) : convert(*decoded, holder_of(*decoded)),
+                             frames);
 }
 
 Frame Importer::convert(const AVFrame& decoded, Format format) {
@@ -108,6 +114,24 @@ void Importer::make_scaler(const Conversion& conversion) {
       sws_setColorspaceDetails(scaler_.get(), matrix, from_full, matrix, to_full, 0, 1 << 16, 1 << 16) >= 0;
   if (!ready) throw Error(fmt::format("cannot convert {} frames", av_get_pix_fmt_name(from)));
   conversion_ = conversion;
+}
+
+Frame as_described(Frame frame, const Input& input, std::string_view name) {
+  View view = frame.view();
+  if (input.size && *input.size != view.type.size) {
+    throw UsageError(fmt::format("{} is {}x{}; --size describes raw input, and the resize step changes a size", name,
+                                 view.type.size.width, view.type.size.height));
+  }
+  if (!input.format || *input.format == format_on_host(view)) return frame;
+  const Layout& held = layout_of(format_on_host(view));
+  const Layout& described = layout_of(*input.format);
+  if (held.model != Model::gray || described.channels.size() != 1 || held.sample_bytes() != described.sample_bytes()) {
+    throw UsageError(fmt::format(
+        "{} holds {}, which cannot be read as {}; --format describes raw input or the mosaic in a grey file", name,
+        held.name, described.name));
+  }
+  view.type.format = *input.format;
+  return {view, std::make_shared<Frame>(std::move(frame))};
 }
 
 }  // namespace framelane::io

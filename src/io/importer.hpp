@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "framelane/run.hpp"
 #include "io/ffmpeg.hpp"
 #include "io/orientation.hpp"
 #include "io/pool.hpp"
@@ -32,5 +33,8 @@ class Importer {
   std::shared_ptr<SwsContext> scaler_;
   FramePool converted_;
 };
+
+/// A grey file can hold a mosaic, or fewer bits than its words. Any other description must agree with the file.
+[[nodiscard]] Frame as_described(Frame frame, const Input& input, std::string_view name);
 
 }  // namespace framelane::io

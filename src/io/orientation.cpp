@@ -56,10 +56,23 @@ FrameType Orientation::upright(FrameType stored) const {
   // The default matrix goes by the height at which the picture was coded.
   if (layout_of(stored.format).model == Model::yuv) stored.colour = resolved(stored.colour, stored.size);
   if (transpose) std::swap(stored.size.width, stored.size.height);
-  // Chroma that sat at an edge now sits at one that has no name, and the centre is nearest to it.
-  const bool edge_moves = mirror_x || (stored.colour.siting == Siting::left ? transpose : mirror_y);
-  if (edge_moves && layout_of(stored.format).half_width) stored.colour.siting = Siting::centre;
+  if (!layout_of(stored.format).half_width) return stored;
+
+  bool at_left = stored.colour.siting != Siting::centre;
+  bool at_top = stored.colour.siting == Siting::top_left;
+  if (transpose) std::swap(at_left, at_top);
+  // Mirrored, the last chroma sample comes first. It covers one pixel of an odd side, and two of an even one.
+  if (mirror_x) at_left = stored.size.width % 2 == 1;
+  if (mirror_y) at_top = stored.size.height % 2 == 1;
+  stored.colour.siting = !at_left ? Siting::centre : at_top ? Siting::top_left : Siting::left;
   return stored;
+}
+
+Frame Orientation::upright(const Frame& stored, FramePool& frames) const {
+  if (*this == Orientation{}) return stored;
+  Frame result = frames.take(upright(stored.type()));
+  apply(stored, result);
+  return result;
 }
 
 void Orientation::apply(const View& stored, const View& result) const {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "framelane/frame.hpp"
+#include "io/pool.hpp"
 
 namespace framelane::io {
 
@@ -18,6 +18,8 @@ struct Orientation {
   /// Whether frames of this format can be turned by moving their samples.
   [[nodiscard]] bool suits(Format format) const;
   [[nodiscard]] FrameType upright(FrameType stored) const;
+  /// The host frame itself if it is upright, and otherwise one from `frames`.
+  [[nodiscard]] Frame upright(const Frame& stored, FramePool& frames) const;
   void apply(const View& stored, const View& result) const;
 
   bool operator==(const Orientation&) const = default;

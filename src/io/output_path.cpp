@@ -11,8 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 /// A pipe or a device holds nothing that writing could destroy.
 bool is_stream(const fs::path& path) {
   std::error_code absent;
@@ -40,65 +38,52 @@ fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.
 
 }  // namespace
 
-OutputPath::OutputPath(std::string_view text, const Input& input, bool overwrite)
-    : input_(file_of(input)), standard_output_(text == "-"), overwrite_(overwrite) {
-  std::string_view rest = standard_output_ ? "/dev/stdout" : text;
-  const auto consume = [&](std::string_view prefix) {
-    const bool found = rest.starts_with(prefix);
-    if (found) rest.remove_prefix(prefix.size());
-    return found;
-  };
-  const auto set_digits = [&](int digits) {
-    if (digits_) throw UsageError(fmt::format("{} has more than one frame number; write %% for a percent sign", text));
-    digits_ = digits;
-  };
-  while (!rest.empty()) {
-    std::string& part = digits_ ? tail_ : head_;
-    if (consume("{name}")) {
-      part += stem_of(input);
-    } else if (consume("%%")) {
-      part += '%';
-    } else if (consume("%d")) {
-      set_digits(1);
-    } else if (rest.size() >= 4 && rest.starts_with("%0") && is_digit(rest[2]) && rest[3] == 'd') {
-      set_digits(rest[2] - '0');
-      rest.remove_prefix(4);
-    } else {
-      part += rest.front();
-      rest.remove_prefix(1);
-    }
+OutputPath::OutputPath(std::string_view text, const Input& input, const Listing* listing, bool overwrite)
+    : standard_output_(text == "-"), overwrite_(overwrite), pattern_(standard_output_ ? "/dev/stdout" : text) {
+  const std::vector<fs::path> inputs = listing != nullptr ? listing->pictures : std::vector{file_of(input)};
+  for (const fs::path& file : inputs) {
+    if (const std::optional<FileId> id = file_id(file)) inputs_.insert(*id);
   }
-  if (tail_.find('/') != std::string::npos) {
-    throw UsageError(fmt::format("{} numbers a folder; the frame number belongs in the file's name", text));
+  if (listing == nullptr) {
+    pattern_ = pattern_.with_name(stem_of(input));
+  } else if (pattern_.named()) {
+    name_after(inputs);
   }
 }
 
-std::string OutputPath::name() const {
-  if (standard_output_) return "standard output";
-  if (!digits_) return head_;
-  return *digits_ > 1 ? fmt::format("{}%0{}d{}", head_, *digits_, tail_) : fmt::format("{}%d{}", head_, tail_);
+void OutputPath::name_after(const std::vector<fs::path>& pictures) {
+  for (const fs::path& picture : pictures) stems_.push_back(picture.stem());
+  for (std::int64_t index = 0; index < std::ssize(pictures); ++index) {
+    const auto [file, is_new] = named_files_.emplace(real(path(index)), index);
+    if (is_new) continue;
+    throw UsageError(fmt::format("{} and {} would both be written to {}; add %d to the output's name",
+                                 pictures[file->second].string(), pictures[index].string(), path(index).string()));
+  }
 }
+
+std::string OutputPath::name() const { return standard_output_ ? "standard output" : pattern_.text(); }
 
 fs::path OutputPath::path(std::int64_t index) const {
-  return digits_ ? fmt::format("{}{:0{}}{}", head_, index, *digits_, tail_) : head_;
+  return stems_.empty() ? pattern_.path(index) : pattern_.with_name(stems_[index % stems_.size()]).path(index);
 }
 
 bool OutputPath::matches(const fs::path& candidate) const {
-  if (!digits_) return real(candidate) == real(head_) || same_file(candidate, head_);
-  const std::string before = fs::path(head_).filename();
-  const std::string file = candidate.filename();
-  if (file.size() < before.size() + tail_.size() + std::max(*digits_, 1)) return false;
-  const std::string number = file.substr(before.size(), file.size() - before.size() - tail_.size());
-  return file.starts_with(before) && file.ends_with(tail_) && std::ranges::all_of(number, is_digit) &&
-         (number[0] != '0' || std::ssize(number) <= std::max(*digits_, 1)) &&
-         real(folder_of(candidate)) == real(folder_of(path(0)));
+  if (!stems_.empty()) return named_files_.contains(real(candidate));
+  if (!numbered()) return real(candidate) == real(path(0)) || same_file(candidate, path(0));
+  return pattern_.matches(candidate.filename().native()) && real(folder_of(candidate)) == real(folder_of(path(0)));
 }
 
 std::vector<fs::path> OutputPath::existing() const {
-  // A path such as new/../old.mp4 leads nowhere now, but will once its folders are made.
-  const fs::path folder = fs::path(head_).has_parent_path() ? real(folder_of(path(0))) : "";
   std::vector<fs::path> found;
-  if (!digits_) {
+  if (!stems_.empty()) {
+    for (const auto& [file, index] : named_files_) {
+      if (is_taken(file)) found.push_back(file);
+    }
+    return found;
+  }
+  // A path such as new/../old.mp4 leads nowhere now, but will once its folders are made.
+  const fs::path folder = path(0).has_parent_path() ? real(folder_of(path(0))) : "";
+  if (!numbered()) {
     if (const fs::path file = folder / path(0).filename(); is_taken(file)) found.push_back(file);
     return found;
   }
@@ -114,18 +99,21 @@ void OutputPath::check_against_input() const {
 }
 
 void OutputPath::check_not_input(const fs::path& target) const {
-  if (same_file(target, input_)) {
-    throw UsageError(fmt::format("{} is the input, which is never overwritten", digits_ ? target.string() : name()));
+  if (const std::optional<FileId> id = file_id(target); id && inputs_.contains(*id)) {
+    throw UsageError(fmt::format("{} is the input, which is never overwritten", numbered() ? target.string() : name()));
   }
 }
 
 void OutputPath::check_against(const OutputPath& other) const {
-  // Two patterns that share any name share the shortest or the longest of one of them.
-  for (const std::int64_t index : {0, 1'000'000'000}) {
-    if (matches(other.path(index)) || other.matches(path(index))) {
-      throw UsageError(fmt::format("the outputs {} and {} would write the same file", other.name(), name()));
-    }
+  if (writes_one_of(other) || other.writes_one_of(*this)) {
+    throw UsageError(fmt::format("the outputs {} and {} would write the same file", other.name(), name()));
   }
+}
+
+bool OutputPath::writes_one_of(const OutputPath& other) const {
+  // Two numbered names that share any file share the shortest or the longest of one of them.
+  return matches(other.path(0)) || matches(other.path(1'000'000'000)) ||
+         std::ranges::any_of(other.named_files_, [&](const auto& file) { return matches(file.first); });
 }
 
 void OutputPath::check_against_existing() const {

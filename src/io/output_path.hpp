@@ -2,13 +2,16 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "framelane/run.hpp"
 #include "io/file.hpp"
+#include "io/name_pattern.hpp"
 
 namespace framelane::io {
 
@@ -19,12 +22,14 @@ namespace framelane::io {
 class OutputPath {
  public:
   /// `text` is `-` for standard output, or a path in which `{name}` stands for the input's stem, `%d` or `%05d` for
-  /// a frame's index and `%%` for a percent sign. Nothing is touched yet.
-  OutputPath(std::string_view text, const Input& input, bool overwrite);
+  /// a frame's index and `%%` for a percent sign. If the input has a listing, the stem is each picture's own.
+  /// Nothing is touched yet.
+  OutputPath(std::string_view text, const Input& input, const Listing* listing, bool overwrite);
 
   /// For messages.
   [[nodiscard]] std::string name() const;
-  [[nodiscard]] bool numbered() const { return digits_.has_value(); }
+  /// Whether each frame has a file of its own.
+  [[nodiscard]] bool numbered() const { return pattern_.numbered() || !stems_.empty(); }
 
   /// Each throws a UsageError if writing this output would harm the input, another output, or an existing file.
   void check_against_input() const;
@@ -46,20 +51,22 @@ class OutputPath {
     std::filesystem::path target;
   };
 
+  void name_after(const std::vector<std::filesystem::path>& pictures);
   [[nodiscard]] std::filesystem::path path(std::int64_t index) const;
   [[nodiscard]] bool matches(const std::filesystem::path& candidate) const;
+  [[nodiscard]] bool writes_one_of(const OutputPath& other) const;
   [[nodiscard]] std::vector<std::filesystem::path> existing() const;
   [[nodiscard]] File open(const std::filesystem::path& target);
   void check_not_input(const std::filesystem::path& target) const;
   void check_replaceable(const std::filesystem::path& target) const;
 
-  std::filesystem::path input_;
+  std::set<FileId> inputs_;
   bool standard_output_;
   bool overwrite_;
-  /// The path is the head, and if it is numbered then the index in at least so many digits and the tail.
-  std::string head_;
-  std::optional<int> digits_;
-  std::string tail_;
+  NamePattern pattern_;
+  /// These are empty unless files are named after the pictures of a listing. Each real path has its frame's index.
+  std::vector<std::string> stems_;
+  std::map<std::filesystem::path, std::int64_t> named_files_;
   std::optional<File> file_;
   std::optional<Replacement> replacement_;
 };

@@ -18,6 +18,12 @@ Ratio to_ratio(double value) {
   return {ratio.num, ratio.den};
 }
 
+std::int64_t ticks_until(double seconds, Ratio tick) {
+  constexpr double rounding = 1e-7;
+  constexpr double never = 0x1p61;
+  return static_cast<std::int64_t>(std::clamp(std::ceil((seconds - rounding) / tick.value()), 0.0, never));
+}
+
 Tags even_tags(std::int64_t index, std::optional<double> fps) {
   const Ratio rate = to_ratio(fps.value_or(30));
   return {.index = index, .time = index, .tick = rate.inverse(), .rate = rate};

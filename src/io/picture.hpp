@@ -51,6 +51,8 @@ struct Picture {
 
 /// The simplest fraction that is close to a positive number: 30000/1001 for 29.97003.
 [[nodiscard]] Ratio to_ratio(double value);
+/// The first tick that is not before this time, which may be rounded and may be vast.
+[[nodiscard]] std::int64_t ticks_until(double seconds, Ratio tick);
 /// The tags of frames that follow each other evenly, at `fps` or else 30 a second.
 [[nodiscard]] Tags even_tags(std::int64_t index, std::optional<double> fps);
 

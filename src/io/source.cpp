@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cctype>
+#include <set>
 
 #include "image/layout.hpp"
 #include "io/ffmpeg.hpp"
@@ -12,24 +13,28 @@ namespace {
 
 constexpr std::string_view test_scene = "test:";
 
-bool is_raw(const Input& input) {
-  const std::string extension = extension_of(input.path);
-  if (extension == ".raw" || extension == ".yuv") return true;
-  const std::string_view container = ffmpeg::container_named(extension);
-  return input.size && (container.empty() || container == "rawvideo");
+void refuse_stride(const Input& input) {
+  if (input.stride != 0) throw UsageError("--stride describes raw input, together with --format and --size");
 }
 
 }  // namespace
 
-std::unique_ptr<Source> open_source(const Input& input, bool endless, Context& context) {
+std::unique_ptr<Source> open_source(const Input& input, const Selection& selection, Context& context) {
   refuse_url(input.path);
   if (input.size) check_size(input.size->width, input.size->height);
   if (input.fps && !(*input.fps >= 0.001 && *input.fps <= 100'000)) {
     throw UsageError(fmt::format("--fps must be from 0.001 to 100000, not {}", *input.fps));
   }
-  if (input.path != test_scene && is_raw(input)) return open_raw(input, context);
-  if (input.stride != 0) throw UsageError("--stride describes raw input, together with --format and --size");
-  return input.path == test_scene ? open_test_scene(input, endless) : open_media(input, context);
+  if (const Listing* listing = context.listing(input)) return open_listing(input, *listing, selection, context);
+  if (input.path != test_scene) return open_file(input, context);
+  refuse_stride(input);
+  return open_test_scene(input, selection.frames || selection.loop || input.live);
+}
+
+std::unique_ptr<Source> open_file(const Input& input, Context& context) {
+  if (is_raw(input)) return open_raw(input, context);
+  refuse_stride(input);
+  return is_named_as_still(input.path) && file_id(input.path) ? open_still(input, context) : open_media(input, context);
 }
 
 Format format_on_host(const View& frame) {
@@ -47,6 +52,34 @@ std::string extension_of(const std::filesystem::path& path) {
   std::string extension = path.extension();
   for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return extension;
+}
+
+bool is_raw(const Input& input) {
+  const std::string extension = extension_of(input.path);
+  if (extension == ".raw" || extension == ".yuv") return true;
+  const std::string_view container = ffmpeg::container_named(extension);
+  return input.size && !is_named_as_still(input.path) && (container.empty() || container == "rawvideo");
+}
+
+bool is_named_as_still(const std::filesystem::path& path) {
+  static const std::set<std::string_view> extensions{".avif", ".bmp",  ".dpx", ".exr", ".gif", ".jfif", ".jp2",
+                                                     ".jpe",  ".jpeg", ".jpg", ".jxl", ".pam", ".pbm",  ".pgm",
+                                                     ".png",  ".pnm",  ".ppm", ".qoi", ".tif", ".tiff", ".webp"};
+  return extensions.contains(extension_of(path));
+}
+
+void check_declared_size(std::string_view name, std::int64_t width, std::int64_t height) {
+  try {
+    check_size(width, height);
+  } catch (const UsageError& error) {  // The fault is the file's, not the command's.
+    throw Error(fmt::format("cannot read {}: {}", name, error.what()));
+  }
+}
+
+std::string describe_damage(std::string_view name, std::string_view cause, bool has_frames) {
+  if (cause.empty()) return {};
+  if (!has_frames) return fmt::format("cannot decode {}: {}", name, cause);
+  return fmt::format("{} is damaged or cut short: {}", name, cause);
 }
 
 void refuse_url(std::string_view path) {

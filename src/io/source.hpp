@@ -8,6 +8,7 @@
 
 #include "framelane/run.hpp"
 #include "io/context.hpp"
+#include "io/orientation.hpp"
 #include "io/picture.hpp"
 #include "io/pool.hpp"
 
@@ -24,6 +25,8 @@ struct SourceInfo {
   bool is_stream = false;
   /// What a video says of its frames before any is decoded, or else zero.
   Size size{};
+  /// Whether the source has applied the selection itself, and gives no other frames.
+  bool is_selected = false;
 };
 
 /// Gives upright frames in order, in host memory unless `decode_on` says otherwise.
@@ -46,8 +49,10 @@ class Source {
   [[nodiscard]] virtual std::string decoder() const { return {}; }
 };
 
-/// `endless` asks a source that makes up its frames for as many as are read.
-[[nodiscard]] std::unique_ptr<Source> open_source(const Input& input, bool endless, Context& context);
+/// The selection is the caller's to apply, unless the source's info says otherwise.
+[[nodiscard]] std::unique_ptr<Source> open_source(const Input& input, const Selection& selection, Context& context);
+/// For an input that is one file or pipe.
+[[nodiscard]] std::unique_ptr<Source> open_file(const Input& input, Context& context);
 
 /// The format that a source's frame has, or would have had if it had been decoded on the host.
 [[nodiscard]] Format format_on_host(const View& frame);
@@ -57,12 +62,24 @@ class Source {
 [[nodiscard]] std::string stem_of(const Input& input);
 /// The extension with its dot, in lower case.
 [[nodiscard]] std::string extension_of(const std::filesystem::path& path);
+[[nodiscard]] bool is_raw(const Input& input);
+[[nodiscard]] bool is_named_as_still(const std::filesystem::path& path);
+/// Throws an Error that names the file, if the size that it declares is past the limits.
+void check_declared_size(std::string_view name, std::int64_t width, std::int64_t height);
+/// What `Source::damage` says of a file. It is empty if the cause is.
+[[nodiscard]] std::string describe_damage(std::string_view name, std::string_view cause, bool has_frames);
 /// Throws a UsageError for a URL, and shows only its scheme because the rest may hold a password.
 void refuse_url(std::string_view path);
 
 // The kinds of source that `open_source` chooses between.
-[[nodiscard]] std::unique_ptr<Source> open_media(const Input& input, Context& context);
+[[nodiscard]] std::unique_ptr<Source> open_listing(const Input& input, const Listing& listing,
+                                                   const Selection& selection, Context& context);
+[[nodiscard]] std::unique_ptr<Source> open_still(const Input& input, Context& context);
+/// An orientation takes the place of the one that FFmpeg finds.
+[[nodiscard]] std::unique_ptr<Source> open_media(const Input& input, Context& context,
+                                                 std::optional<Orientation> orientation = {});
 [[nodiscard]] std::unique_ptr<Source> open_raw(const Input& input, const Context& context);
+/// An endless scene has as many frames as are read.
 [[nodiscard]] std::unique_ptr<Source> open_test_scene(const Input& input, bool endless);
 
 }  // namespace framelane::io

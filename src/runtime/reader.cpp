@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 namespace framelane::runtime {
 namespace {
 
@@ -27,7 +25,7 @@ Reader::Reader(const Input& input, const Selection& selection, io::Soundtrack& s
       selection_(checked(selection)),
       soundtrack_(soundtrack),
       context_(context),
-      source_(io::open_source(input, selection.frames || selection.loop || input.live, context)),
+      source_(io::open_source(input, selection, context)),
       info_(source_->info()) {
   if (selection.loop && (info_.is_stream || input.path == "-")) {
     throw UsageError(fmt::format("--loop needs a file, and {} can be read only once", info_.name));
@@ -108,7 +106,7 @@ std::optional<io::Picture> Reader::next_of_any() {
   if (!picture) return std::nullopt;
   io::Tags& tags = picture->tags;
   soundtrack_.follow(tags);
-  if (read_ == 0) find_start(tags);
+  if (read_ == 0 && !info_.is_selected) find_start(tags);
   tags.index = std::max(read_, lap_index_ + tags.index);
   read_ = tags.index + 1;
   tags.time += lap_time_;
@@ -118,7 +116,7 @@ std::optional<io::Picture> Reader::next_of_any() {
 
 void Reader::start_lap() {
   source_.reset();  // Two decoders at once would raise the peak of memory.
-  source_ = io::open_source(input_, true, context_);
+  source_ = io::open_source(input_, selection_, context_);
   if (gpu_) source_->decode_on(*gpu_);
   lap_index_ = read_;
   lap_time_ = end_time_ - first_time_;
@@ -131,10 +129,7 @@ void Reader::find_start(const io::Tags& first) {
     wanted_index_ = *index;
     return;
   }
-  constexpr Seconds rounding{1e-7};
-  constexpr double never = 0x1p61;
-  const double ticks = std::ceil((std::get<Seconds>(selection_.start) - rounding).count() / first.tick.value());
-  wanted_time_ += static_cast<std::int64_t>(std::clamp(ticks, 0.0, never));
+  wanted_time_ += io::ticks_until(std::get<Seconds>(selection_.start).count(), first.tick);
 }
 
 std::optional<std::int64_t> Reader::expected_frames() const {

@@ -31,14 +31,17 @@ std::string extension_for(const Destination& destination, const Script& script) 
 }
 
 /// `null` has neither kind nor path.
-io::Outlet outlet_of(const Destination& destination, const Script& script, const Job& job) {
+io::Outlet outlet_of(const Destination& destination, const Script& script, const Job& job, io::Context& context) {
   const std::string& text = destination.path;
   if (text == "null") return {};
   io::refuse_url(text);
   const io::SinkKind& kind = io::sink_kind(extension_for(destination, script));
-  auto path = std::make_unique<io::OutputPath>(text == "raw:-" ? "-" : text, job.input, job.overwrite);
+  auto path = std::make_unique<io::OutputPath>(text == "raw:-" ? "-" : text, job.input, context.listing(job.input),
+                                               job.overwrite);
   if (kind.holds == io::SinkKind::Holds::many && path->numbered()) {
-    throw UsageError(fmt::format("{} is one file, so it takes no frame number; write %% for a percent sign", text));
+    throw UsageError(fmt::format(
+        "{} is one file, so it takes no frame number, nor the {{name}} of each picture; write %% for a percent sign",
+        text));
   }
   return {&kind, std::move(path)};
 }
@@ -48,7 +51,7 @@ class Router {
   Router(const Job& job, io::Context& context) : job_(job), context_(context), script_(language::parse(job.pipeline)) {}
 
   void add(const Destination& destination) {
-    io::Outlet outlet = outlet_of(destination, script_, job_);
+    io::Outlet outlet = outlet_of(destination, script_, job_, context_);
     Output takes = outlet.kind != nullptr ? outlet.kind->takes : Output{.kinds = any_kind};
     takes.name = destination.value;
     const std::string receiver = outlet.path ? outlet.path->name() : "null";

@@ -36,6 +36,7 @@ const std::vector<Job>& chosen_jobs() {
       {"threshold otsu", {gray, {300, 50}}},
       {"crop 260x40 x=3 y=1 | resize 7x1 | convert rgb0", {rgb24, {270, 44}}},
       {"crop 260x40 x=8 y=1 | resize 130x9", {gray16le, {272, 44}}, {{}}, awkward, {.padding = 4}},
+      {"convert nv12", {p010le, {264, 18}, {.transfer = Transfer::hlg}}},
   };
   return jobs;
 }

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include "files/workspace.hpp"
 
@@ -62,8 +63,8 @@ TEST_F(BadInput, AnUnreadableFileNamesTheCause) {
   ok("mkdir folder; touch empty.mp4; echo hello >text.mp4; head -c 1000 whole.mp4 >half.mp4; ln -s loop loop; "
      "ffmpeg -v error -f lavfi -i sine -t 0.1 sound.wav");
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"missing.mp4", "No such file"}, {"folder", "Is a directory"}, {"loop", "symbolic links"},
-      {"empty.mp4", "is empty"},       {"text.mp4", "not a video"},  {"half.mp4", "moov atom not found"},
+      {"missing.mp4", "No such file"}, {"folder", "no pictures"},   {"loop", "symbolic links"},
+      {"empty.mp4", "is empty"},       {"text.mp4", "not a video"}, {"half.mp4", "moov atom not found"},
       {"sound.wav", "holds no video"}};
   for (const auto& [file, phrase] : cases) {
     EXPECT_TRUE(ends_with(shell("framelane run -o new/a.mp4 " + file), 1, {file, phrase}));
@@ -123,6 +124,28 @@ TEST_F(BadInput, ADeclaredSizePastTheLimitsIsRefused) {
     EXPECT_TRUE(ends_with(shell("framelane run wide." + extension), 1, {"32768 pixels a side"}));
     EXPECT_TRUE(ends_with(shell("framelane run vast." + extension), 1, {"250 million pixels"}));
   }
+}
+
+TEST_F(BadInput, AStillPastTheLimitsIsRefusedBeforeMemoryIsTaken) {
+  make_clip("small.jpg", 1);
+  make_clip("small.png", 1);
+  rusage before{};
+  ASSERT_EQ(getrusage(RUSAGE_CHILDREN, &before), 0);
+  const std::vector<std::pair<std::array<int, 2>, std::string>> cases{{{40'000, 6'000}, "32768 pixels a side"},
+                                                                      {{30'000, 30'000}, "250 million pixels"}};
+  for (const auto& [size, phrase] : cases) {
+    const auto word = [](int value) { return std::string{static_cast<char>(value >> 8), static_cast<char>(value)}; };
+    std::string jpeg = read("small.jpg");
+    write("a.jpg", jpeg.replace(jpeg.find("\xff\xc0") + 5, 4, word(size[1]) + word(size[0])));
+    write("a.png", read("small.png").replace(16, 8, word(0) + word(size[0]) + word(0) + word(size[1])));
+    for (const char* file : {"a.jpg", "a.png"}) {
+      EXPECT_TRUE(ends_with(shell(fmt::format("framelane run {}", file)), 1, {file, phrase}));
+    }
+  }
+  // The largest child so far, in kilobytes. Either frame would take over 700 MB.
+  rusage children{};
+  ASSERT_EQ(getrusage(RUSAGE_CHILDREN, &children), 0);
+  EXPECT_LT(children.ru_maxrss, before.ru_maxrss + 400'000);
 }
 
 TEST_F(BadInput, AFileNeverOpensAnother) {

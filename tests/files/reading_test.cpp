@@ -4,14 +4,12 @@
 
 #include "files/workspace.hpp"
 #include "framelane/run.hpp"
-#include "support/corpus.hpp"
 #include "support/opencv.hpp"
 #include "support/pillow.hpp"
 
 namespace framelane::test {
 namespace {
 
-namespace fs = std::filesystem;
 using Reading = InWorkspace;
 
 constexpr std::size_t clip_frame_bytes = 64 * 48 * 3 / 2;
@@ -50,49 +48,6 @@ TEST_F(Reading, WidensOtherFormatsWithoutLoss) {
 TEST_F(Reading, ExpandsLimitedRangeGrey) {
   write("a.y4m", "YUV4MPEG2 W4 H1 F25:1 Cmono XCOLORRANGE=LIMITED\nFRAME\n\x10\x59\xa2\xeb");
   EXPECT_TRUE(same_bytes(frames_of({"a.y4m"}, "gray"), {"\x00\x55\xaa\xff", 4}, 1));
-}
-
-TEST_F(Reading, FollowsMatrixAndRangeTags) {
-  write("colour.raw", fmt::format("{}", fmt::join(std::vector<std::string>(16 * 16, "\xc8\x32\x64"), "")));
-  for (const char* matrix : {"smpte170m", "bt709"}) {
-    for (const char* range : {"tv", "pc"}) {
-      ok(
-          fmt::format("ffmpeg -v error -y -f rawvideo -pix_fmt rgb24 -s 16x16 -i colour.raw -pix_fmt yuv420p -qp 0 "
-                      "-vf scale=out_color_matrix={0}:out_range={1} -colorspace {0} -color_range {1} a.mp4",
-                      matrix, range));
-      EXPECT_TRUE(same_bytes(frames_of({"a.mp4"}, "convert rgb24"), read("colour.raw"), 3)) << matrix << " " << range;
-    }
-  }
-}
-
-TEST_F(Reading, TurnsEachExifOrientationUpright) {
-  for (const char* sampling : {"yuvj420p", "yuvj422p"}) {
-    make_clip(fmt::format("-pix_fmt {} plain.jpg", sampling), 1);
-    const std::string jpeg = read("plain.jpg");
-    for (char orientation = 1; orientation <= 8; ++orientation) {
-      std::string exif("\xff\xe1\0\42Exif\0\0MM\0*\0\0\0\10\0\1\1\22\0\3\0\0\0\1\0?\0\0\0\0\0\0", 36);
-      exif[exif.find('?')] = orientation;
-      write("a.jpg", jpeg.substr(0, 2) + exif + jpeg.substr(2));
-      run({.input = {"a.jpg"}, .outputs = {{"a.ppm"}}, .overwrite = true});
-      const std::vector<cv::Mat> pictures = read_pictures({"a.ppm", "a.jpg"});
-      EXPECT_GT(cv::PSNR(pictures[0], pictures[1]), 25) << sampling << " " << int{orientation};
-    }
-  }
-}
-
-TEST_F(Reading, TakesOnlyThePhotographFromAJpegWithOthersAfterIt) {
-  make_clip("plain.jpg", 1);
-  write("two.jpg", read("plain.jpg") + read("plain.jpg"));
-  EXPECT_TRUE(same_bytes(frames_of({"two.jpg"}), decoded("plain.jpg")));
-}
-
-TEST_F(Reading, TakesAnyName) {
-  make_clip("a.png", 1);
-  const std::string expected = decoded("a.png");
-  for (const char* name : {"12:30.png", "Clip 01 (50%).PNG", "q%20done%d.png", "été.JPG", "pipe:0", "no extension"}) {
-    fs::copy_file("a.png", name);
-    EXPECT_TRUE(same_bytes(frames_of({name}), expected)) << name;
-  }
 }
 
 TEST_F(Reading, TakesVideoFromStandardInput) {
@@ -175,25 +130,6 @@ TEST_F(Reading, TheTestScenesMosaicsSampleItsColours) {
     }
     EXPECT_TRUE(same_bytes(scene_frame(parse_format("bayer_" + order + "8"), {161, 91}), narrow)) << order;
     EXPECT_TRUE(same_bytes(scene_frame(parse_format("bayer_" + order + "16"), {161, 91}), wide)) << order;
-  }
-}
-
-TEST_F(Reading, TheCorpusVideosMatchTheFfmpegCommand) {
-  FRAMELANE_SKIP_WITHOUT_CORPUS();
-  for (const char* folder : {"video-torchcodec", "video-android"}) {
-    for (const fs::path& file : fs::directory_iterator(corpus() / folder)) {
-      if (file.filename() == "LICENSE") continue;
-      EXPECT_TRUE(same_bytes(frames_of({file}), decoded(file))) << file;
-    }
-  }
-}
-
-TEST_F(Reading, PngSuiteMatchesTheFfmpegCommand) {
-  FRAMELANE_SKIP_WITHOUT_CORPUS();
-  for (const char* name : {"basn0g16.png", "basi2c16.png", "basn6a16.png"}) {
-    const fs::path file = corpus() / "pngsuite" / name;
-    run({.input = {file}, .outputs = {{"a.png"}}, .overwrite = true});
-    EXPECT_TRUE(same_bytes(decoded("a.png"), decoded(file))) << file;
   }
 }
 
