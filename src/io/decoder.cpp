@@ -86,6 +86,7 @@ void Decoder::send(const std::optional<Portion>& portion) {
     return;
   }
   log_.add(portion->damage);
+  if (session_) session_->set_monochrome(portion->is_monochrome);
   if (portion->role == Portion::Role::enter) {
     enter(*portion);
   } else if (portion->role == Portion::Role::leave) {

@@ -27,6 +27,7 @@ struct Portion {
   Role role = Role::through;
   /// Whether `packet` makes a frame, which an edit list can forbid.
   bool is_shown = false;
+  bool is_monochrome = false;
   /// For an entry, what a decoder that enters may have missed.
   std::vector<std::uint8_t> parameter_sets{};
   /// The first thing that was wrong with the file up to here.

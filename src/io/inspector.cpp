@@ -30,6 +30,26 @@ bool is_intra(nal::Bits slice_header) {
   return slice_header.golomb() % 5 == 2;
 }
 
+struct Sequence {
+  std::uint32_t id = 0;
+  bool is_monochrome = false;
+};
+
+Sequence sequence_of(nal::Data parameter_set) {
+  constexpr std::uint32_t high_profile = 100;
+  nal::Bits bits(parameter_set.subspan(1));
+  const std::uint32_t profile = bits.read(8);
+  bits.read(16);  // Constraints and level.
+  return {.id = bits.golomb(), .is_monochrome = profile >= high_profile && bits.golomb() == 0};
+}
+
+/// From a stream's header, in which MP4 and Matroska put 6 bytes and then units with lengths of 2.
+bool is_monochrome(nal::Data header, bool has_lengths) {
+  const auto units = has_lengths ? nal::split(header.subspan(std::min<std::size_t>(header.size(), 6)), 2) : nal::split(header, 0);
+  const auto first = std::ranges::find_if(units, [](nal::Data unit) { return unit[0] % 32 == sps; });
+  return first != units.end() && sequence_of(*first).is_monochrome;
+}
+
 }  // namespace h264
 
 namespace hevc {
@@ -78,6 +98,7 @@ bool has_plain_key_frames(AVCodecID codec) {
 Inspector::Inspector(const AVCodecParameters& parameters)
     : codec_(parameters.codec_id), length_bytes_(length_bytes_of(parameters)) {
   if (codec_ != AV_CODEC_ID_H264) return;
+  is_monochrome_ = h264::is_monochrome(nal::Data(parameters.extradata, parameters.extradata_size), length_bytes_ > 0);
   parsed_ = ffmpeg::own(avcodec_alloc_context3(nullptr));
   if (avcodec_parameters_to_context(parsed_.get(), &parameters) < 0) throw std::bad_alloc();
   parser_ = ffmpeg::own(av_parser_init(codec_));
@@ -85,10 +106,12 @@ Inspector::Inspector(const AVCodecParameters& parameters)
 }
 
 Inspector::Findings Inspector::inspect(const AVPacket& packet) {
-  for (const AVPacketSideDataType change : {AV_PKT_DATA_NEW_EXTRADATA, AV_PKT_DATA_PALETTE}) {
-    if (av_packet_get_side_data(&packet, change, nullptr) != nullptr) is_regular_ = false;
+  std::size_t size = 0;
+  if (const std::uint8_t* header = av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, &size)) {
+    is_regular_ = false;
+    is_monochrome_ = codec_ == AV_CODEC_ID_H264 && h264::is_monochrome({header, size}, length_bytes_ > 0);
   }
-  if (!is_regular_) return {.has_picture = true};
+  if (av_packet_get_side_data(&packet, AV_PKT_DATA_PALETTE, nullptr) != nullptr) is_regular_ = false;
   Findings findings;
   if (codec_ == AV_CODEC_ID_H264) {
     inspect_h264(packet, findings);
@@ -113,8 +136,12 @@ void Inspector::inspect_h264(const AVPacket& packet, Findings& findings) {
     if (type == h264::idr) is_idr = true;
     if (type == h264::slice) is_intra &= h264::is_intra(bits);
     if (type == h264::sei) recovers |= h264::recovers_at_once(bits);
-    if (type == h264::sps) bits.read(24);  // Profile and level.
-    if (type == h264::sps || type == h264::pps) remember(type, bits.golomb(), unit);
+    if (type == h264::pps) remember(type, bits.golomb(), unit);
+    if (type == h264::sps) {
+      const h264::Sequence sequence = h264::sequence_of(unit);
+      remember(type, sequence.id, unit);
+      is_monochrome_ = sequence.is_monochrome;
+    }
   }
 
   // Timestamps cannot tell the order of pictures: AVI and raw streams have none, and a remuxed one has wrong ones.

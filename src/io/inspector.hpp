@@ -39,6 +39,8 @@ class Inspector {
   [[nodiscard]] Findings inspect(const AVPacket& packet);
   /// The parameter sets that the packets so far have left in force, framed to go before a packet's data.
   [[nodiscard]] std::vector<std::uint8_t> parameter_sets() const;
+  /// Whether it is H.264 without chroma by now, which FFmpeg passes off as 4:2:0, to NVDEC too.
+  [[nodiscard]] bool is_monochrome() const { return is_monochrome_; }
 
  private:
   void inspect_h264(const AVPacket& packet, Findings& findings);
@@ -49,6 +51,7 @@ class Inspector {
   AVCodecID codec_;
   int length_bytes_ = 0;
   bool is_regular_ = true;
+  bool is_monochrome_ = false;
   /// By type and id, which is also the order in which they depend on each other.
   std::map<std::pair<int, std::uint32_t>, std::vector<std::uint8_t>> parameter_sets_;
 

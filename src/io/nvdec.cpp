@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backend/cuda/shared_library.hpp"
+#include "io/inspector.hpp"
 #include "io/cuda_device.hpp"
 
 extern "C" {
@@ -91,7 +92,7 @@ void note_software_decoding(Context& context, std::string_view reason) {
 }
 
 Nvdec::Nvdec(const cuda::Gpu& gpu, const AVCodecParameters& stream) : gpu_(gpu), spares_(Memory::device, gpu.index) {
-  const auto format = static_cast<AVPixelFormat>(stream.format);
+  const auto format = Inspector(stream).is_monochrome() ? AV_PIX_FMT_GRAY8 : static_cast<AVPixelFormat>(stream.format);
   if (const std::string reason = why_not(stream.codec_id, stream.profile, format); !reason.empty()) throw Error(reason);
 
   const Capabilities can = capabilities_of(gpu, stream.codec_id, format);
@@ -134,7 +135,7 @@ AVPixelFormat NvdecSession::choose_format(AVCodecContext* codec, const AVPixelFo
 /// FFmpeg asks at the first frame and at each change, and at once again without CUDA if that does not start.
 AVPixelFormat NvdecSession::choose_format(AVCodecContext& codec, std::span<const AVPixelFormat> offered) {
   auto& log = *static_cast<ffmpeg::Log*>(codec.opaque);
-  std::string reason = why_not(codec.codec_id, codec.profile, codec.sw_pix_fmt);
+  std::string reason = why_not(codec.codec_id, codec.profile, is_monochrome_ ? AV_PIX_FMT_GRAY8 : codec.sw_pix_fmt);
   if (reason.empty() && std::ranges::count(offered, AV_PIX_FMT_CUDA) > 0) {
     // More than 32 surfaces may be refused, and FFmpeg adds 5 to the stream's own, of which HEVC has up to 17.
     lendable_ = codec.extra_hw_frames = std::clamp(27 - codec.refs - codec.has_b_frames, 1, 10);

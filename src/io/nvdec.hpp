@@ -36,6 +36,9 @@ class NvdecSession {
   NvdecSession(const NvdecSession&) = delete;
   NvdecSession& operator=(const NvdecSession&) = delete;
 
+  /// Of the packets that follow.
+  void set_monochrome(bool is_monochrome) { is_monochrome_ = is_monochrome; }
+
   /// Takes the finished pixels out of a frame of `AV_PIX_FMT_CUDA`, as nv12 or p010le. They stay in the decoder's
   /// surface, unless the frame is going to wait or the decoder has no more to lend. `frame` keeps its description.
   [[nodiscard]] Frame take_pixels(AVFrame& frame, bool will_wait);
@@ -50,6 +53,7 @@ class NvdecSession {
   std::shared_ptr<CUstream_st> stream_;
   cuda::Event finished_;
   int lendable_ = 0;
+  bool is_monochrome_ = false;
   /// What the log held before FFmpeg tried to start NVDEC, which may fail without harm.
   std::string earlier_damage_;
   bool has_tried_ = false;

@@ -19,7 +19,7 @@ constexpr std::size_t most_ready_frames = 2;
 constexpr std::size_t most_queued_bytes = std::size_t{64} << 20;
 constexpr std::size_t most_queued_portions = 1024;
 /// Another decoder may start each time this many frames have been taken.
-constexpr std::int64_t frames_per_decoder = 8;
+constexpr std::int64_t frames_per_decoder = 16;
 
 /// The dealer's thread cuts the feed into runs. Each decoder's thread claims the earliest run that has no decoder,
 /// and fills it with frames. The reader empties the first run, then the next.
@@ -91,16 +91,19 @@ class SplitDecoding final : public Decoding {
     for_decoders_.notify_all();
   }
 
+  [[nodiscard]] std::int64_t allowed_decoders() const {
+    return std::min<std::int64_t>(split_.decoders, 1 + taken_ / frames_per_decoder);
+  }
+
   void start_decoder() {
     const auto unfinished = std::ranges::count(runs_, false, &Run::is_decoded);
-    const auto wanted = std::min<std::int64_t>({split_.decoders, unfinished, 1 + taken_ / frames_per_decoder});
-    if (std::ssize(decoders_) < wanted) decoders_.emplace_back([this] { decode_runs(); });
+    if (std::ssize(decoders_) < std::min(allowed_decoders(), unfinished)) decoders_.emplace_back([this] { decode_runs(); });
   }
 
   Decoded take_frame(Run& run) {
     Waiting waiting = std::move(run.frames.front());
     run.frames.pop_front();
-    ++taken_;
+    if (++taken_ % frames_per_decoder == 0) for_dealer_.notify_one();
     keep_damage(waiting.damage);
     for_decoders_.notify_all();
     return std::move(waiting.decoded);
@@ -138,7 +141,9 @@ class SplitDecoding final : public Decoding {
   }
 
   [[nodiscard]] bool may_deal() const {
-    return std::ssize(runs_) <= split_.decoders + 1 && queued_bytes_ < most_queued_bytes &&
+    // Few at first, since the reader may want to skip them.
+    const std::int64_t most_runs = std::min<std::int64_t>(2 * allowed_decoders(), split_.decoders + 2);
+    return std::ssize(runs_) < most_runs && queued_bytes_ < most_queued_bytes &&
            queued_portions_ < most_queued_portions;
   }
 
@@ -242,13 +247,13 @@ class SplitDecoding final : public Decoding {
   Context& context_;
   Split split_;
   std::string damage_;
-  std::int64_t taken_ = 0;
 
   std::mutex mutex_;
   std::condition_variable for_reader_;
   std::condition_variable for_dealer_;
   std::condition_variable for_decoders_;
   std::deque<Run> runs_;
+  std::int64_t taken_ = 0;
   std::size_t queued_bytes_ = 0;
   std::size_t queued_portions_ = 0;
   std::size_t largest_frame_ = 0;

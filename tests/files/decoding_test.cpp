@@ -70,7 +70,7 @@ TEST_P(Decoding, Gives1080Of1088CodedRows) {
 }
 
 TEST_P(Decoding, EachFileHasItsOwnCrop) {
-  make("frames=5; avc bframes=1 whole.h264; hevc bframes=1 -pix_fmt yuv420p10le whole.hevc");
+  make("frames=5 size=208x160; avc bframes=1 whole.h264; hevc bframes=1 -pix_fmt yuv420p10le whole.hevc");
   struct Crop {
     std::string codec;
     int left, top, right, bottom;
@@ -80,7 +80,7 @@ TEST_P(Decoding, EachFileHasItsOwnCrop) {
     make(fmt::format(
         "remux -i whole.{0} -bsf:v {0}_metadata=crop_left={1}:crop_top={2}:crop_right={3}:crop_bottom={4} {5}",
         crop.codec, crop.left, crop.top, crop.right, crop.bottom, file));
-    const Size size{176 - crop.left - crop.right, 144 - crop.top - crop.bottom};
+    const Size size{208 - crop.left - crop.right, 160 - crop.top - crop.bottom};
     std::string all;
     for (const auto& frame : frames_of(file)) all += frame.second;
     EXPECT_TRUE(same_bytes(all, decoded("whole." + crop.codec, fmt::format("-vf crop={}:{}:{}:{}", size.width,
@@ -95,6 +95,7 @@ TEST_P(Decoding, WhatNvdecCannotTakeIsDecodedInSoftwareAndReported) {
       {"avc ref=1 -pix_fmt yuv444p a.mp4", "yuv444p"},
       {"avc ref=1 -pix_fmt yuv422p a.mp4", "yuv422p"},
       {"avc ref=1 -pix_fmt yuv420p10le a.mp4", "yuv420p10le"},
+      {"avc ref=1 -pix_fmt gray a.mp4", "gray"},
       {"avc qp=0 a.mp4", "profile"},
       {"size=5120x1440 avc ref=1 -preset ultrafast a.mp4", "5120x1440"},
       {"size=16x16 avc ref=1 a.mp4", "16x16"},
@@ -110,11 +111,14 @@ TEST_P(Decoding, WhatNvdecCannotTakeIsDecodedInSoftwareAndReported) {
 }
 
 TEST_P(Decoding, AStreamMayLeaveNvdecAndComeBack) {
-  make(
-      "frames=10; avc ref=1 a.h264; size=16x16 avc ref=1 b.h264; cat a.h264 b.h264 a.h264 a.h264 b.h264 a.h264 "
-      ">c.h264");
-  EXPECT_TRUE(reads_as_ffmpeg("c.h264"));
-  EXPECT_THAT(report.decoder, testing::EndsWith(on_gpu() ? "and software" : "software"));
+  for (const std::string other : {"size=16x16 avc ref=1", "avc ref=1 -pix_fmt gray", "avc ref=1 -pix_fmt yuv444p"}) {
+    // The start is longer than what FFmpeg probes.
+    make("frames=150 avc ref=1 a.h264; frames=10 " + other + " b.h264; cat a.h264 b.h264 a.h264 >c.h264");
+    std::string all;
+    for (const auto& frame : frames_of("c.h264")) all += frame.second;
+    EXPECT_TRUE(same_bytes(all, decoded("a.h264") + decoded("b.h264") + decoded("a.h264"))) << other;
+    EXPECT_THAT(report.decoder, testing::EndsWith(on_gpu() ? "and software" : "software")) << other;
+  }
 }
 
 TEST_P(Decoding, AFrameMaySayThatItIsTurned) {
@@ -125,10 +129,8 @@ TEST_P(Decoding, AFrameMaySayThatItIsTurned) {
 TEST_P(Decoding, TheDecoderChangesNoResult) {
   make(
       "frames=4; avc ref=1 -color_range pc -colorspace bt709 a.mp4; hevc ref=1 -pix_fmt yuv420p10le b.mp4; "
-      "hevc ref=1 -pix_fmt yuv420p10le -color_trc arib-std-b67 -colorspace bt2020nc c.mp4; avc ref=1 -pix_fmt gray "
-      "d.mp4");
-  for (const char* file : {"a.mp4", "b.mp4", "c.mp4", "d.mp4"}) {
-    // A Y4M file would lose the colour tags, so the CPU on one thread is the yardstick.
+      "hevc ref=1 -pix_fmt yuv420p10le -color_trc arib-std-b67 -colorspace bt2020nc c.mp4");
+  for (const char* file : {"a.mp4", "b.mp4", "c.mp4"}) {
     for (const char* pipeline : {"resize 100x62", "convert rgb24", "convert nv12"}) {
       Job job{.input = {file}, .pipeline = pipeline, .outputs = {{"a.raw"}}, .device = device(), .overwrite = true};
       const std::vector<FrameType> types = run(job).outputs;
