@@ -83,7 +83,8 @@ bool Feed::read_portion() {
   if (!first) return false;
   Portion portion{.packet = first->packet,
                   .entry = first->findings.entry,
-                  .is_shown = first->findings.has_picture && is_kept(first->packet), .is_monochrome = inspector_.is_monochrome()};
+                  .is_shown = first->findings.has_picture && is_kept(first->packet),
+                  .is_monochrome = inspector_.is_monochrome()};
   if (portion.entry != Entry::none) portion.parameter_sets = inspector_.parameter_sets();
   while (portion.entry == Entry::open) {
     after_leading_ = read_packet();

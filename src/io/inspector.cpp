@@ -45,7 +45,8 @@ Sequence sequence_of(nal::Data parameter_set) {
 
 /// From a stream's header, in which MP4 and Matroska put 6 bytes and then units with lengths of 2.
 bool is_monochrome(nal::Data header, bool has_lengths) {
-  const auto units = has_lengths ? nal::split(header.subspan(std::min<std::size_t>(header.size(), 6)), 2) : nal::split(header, 0);
+  const auto units =
+      has_lengths ? nal::split(header.subspan(std::min<std::size_t>(header.size(), 6)), 2) : nal::split(header, 0);
   const auto first = std::ranges::find_if(units, [](nal::Data unit) { return unit[0] % 32 == sps; });
   return first != units.end() && sequence_of(*first).is_monochrome;
 }

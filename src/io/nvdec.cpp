@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "backend/cuda/shared_library.hpp"
-#include "io/inspector.hpp"
 #include "io/cuda_device.hpp"
+#include "io/inspector.hpp"
 
 extern "C" {
 #include <libavutil/hwcontext_cuda.h>

@@ -97,7 +97,8 @@ class SplitDecoding final : public Decoding {
 
   void start_decoder() {
     const auto unfinished = std::ranges::count(runs_, false, &Run::is_decoded);
-    if (std::ssize(decoders_) < std::min(allowed_decoders(), unfinished)) decoders_.emplace_back([this] { decode_runs(); });
+    if (std::ssize(decoders_) < std::min(allowed_decoders(), unfinished))
+      decoders_.emplace_back([this] { decode_runs(); });
   }
 
   Decoded take_frame(Run& run) {

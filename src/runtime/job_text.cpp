@@ -22,8 +22,10 @@ std::string describe_transfers(runtime::Setup& setup, const std::vector<FrameTyp
     const runtime::Target& target = setup.targets()[i];
     if (!target.is_null() && !(target.encoding && target.encoding->gpu)) down += packed_bytes(outputs[i]);
   }
-  return fmt::format("Transfers\n  {} bytes up and {} bytes down a frame, in pinned memory, beside the kernels\n",
-                     packed_bytes(setup.reader().first_type()), down);
+  return fmt::format(
+      "Transfers\n  {} bytes up and {} bytes down a frame, in pinned memory, beside the kernels\n{}",
+      packed_bytes(setup.reader().first_type()), down,
+      setup.reader().decoder().empty() ? "" : "  If NVDEC takes the video, only its compressed bytes go up\n");
 }
 
 std::string describe_target(const runtime::Target& target) {

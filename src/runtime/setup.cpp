@@ -1,6 +1,7 @@
 #include "runtime/setup.hpp"
 
 #include <fmt/format.h>
+#include <tbb/info.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -11,8 +12,8 @@ namespace {
 using Holds = io::SinkKind::Holds;
 using Encoder = ops::Compression::Encoder;
 
-/// CUDA takes most of a second to start, in which a few cores get through about this many pixels.
-constexpr double small_job_pixels = 500e6;
+/// CUDA takes most of a second to start and end, in which a core gets through about this many pixels of video.
+constexpr double small_job_pixels_per_core = 100e6;
 
 double pixels_of(const FrameType& type) { return static_cast<double>(type.size.width) * type.size.height; }
 
@@ -118,7 +119,9 @@ Device Setup::choose_device(const std::vector<FrameType>& types) const {
   double pixels = 0;
   for (const FrameType& type : types) pixels = std::max(pixels, pixels_of(type));
   const std::optional<std::int64_t> frames = reader_->expected_frames();
-  if (frames && static_cast<double>(*frames) * pixels < small_job_pixels) return Device::cpu();
+  const int cores = tbb::info::default_concurrency();
+  const int threads = job_.threads > 0 ? std::min(job_.threads, cores) : cores;
+  if (frames && static_cast<double>(*frames) * pixels < threads * small_job_pixels_per_core) return Device::cpu();
 
   const std::string reason = why_unusable(Device::cuda());
   if (reason.empty()) return Device::cuda();
