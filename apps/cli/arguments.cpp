@@ -3,6 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <filesystem>
 
 #include "framelane/error.hpp"
 
@@ -22,11 +23,23 @@ CLI::Option* add_parsed(CLI::App& command, const std::string& name, Value& value
       name, [&value, parse](const std::string& text) { value = parse(text); }, help);
 }
 
+/// A glob that the shell has expanded puts its second file in the pipeline's place.
+std::string refuse_second_input(const std::filesystem::path& pipeline) {
+  std::error_code absent;
+  if (!pipeline.has_extension() || !std::filesystem::is_regular_file(pipeline, absent)) return {};
+  return pipeline.string() + " is a file, and there is one input; put a glob in quotes";
+}
+
 void add_job_options(CLI::App& command, Job& job, std::vector<std::string>& outputs) {
   Input& input = job.input;
   Selection& selection = job.selection;
-  command.add_option("INPUT", input.path, "A video, a still, a raw file, - or test:")->required()->type_name("");
+  command
+      .add_option("INPUT", input.path,
+                  "A video, a still, a folder, a quoted glob, frames/%05d.png, a raw file, - or test:")
+      ->required()
+      ->type_name("");
   command.add_option("PIPELINE", job.pipeline, "Steps joined by |, in quotes; `framelane ops` lists them")
+      ->check(refuse_second_input)
       ->type_name("");
   command
       .add_option("-o,--output", outputs,

@@ -11,6 +11,9 @@ namespace {
 using namespace std::string_view_literals;
 using Offset = std::int64_t;
 
+constexpr int compression_tag = 0x0103;
+constexpr int orientation_tag = 0x0112;
+
 constexpr std::string_view exif_mark = "Exif\0\0"sv;
 constexpr std::string_view big_endian_tiff = "MM\0*"sv;
 constexpr std::string_view little_endian_tiff = "II*\0"sv;
@@ -74,9 +77,8 @@ std::optional<Offset> find_exif(Bytes& file) {
   return file.has(8, "WEBP") ? find_in_webp(file) : 0;
 }
 
-/// From 1 to 8, or anything else if the first directory has no such entry.
-Offset orientation_entry(Bytes& file, Offset start) {
-  constexpr int orientation_tag = 0x0112;
+/// The whole number that the first directory has under this tag, or else zero.
+Offset entry_of(Bytes& file, Offset start, int tag) {
   constexpr int long_type = 4;
   if (file.has(start, exif_mark)) start += std::ssize(exif_mark);
   const bool big = file.has(start, big_endian_tiff);
@@ -84,7 +86,7 @@ Offset orientation_entry(Bytes& file, Offset start) {
   const Offset directory = start + file.number(start + 4, 4, big);
   const Offset entries = file.number(directory, 2, big);
   for (Offset at = directory + 2; at < directory + 2 + 12 * entries; at += 12) {
-    if (file.number(at, 2, big) != orientation_tag) continue;
+    if (file.number(at, 2, big) != tag) continue;
     return file.number(at + 8, file.number(at + 2, 2, big) == long_type ? 4 : 2, big);
   }
   return 0;
@@ -103,8 +105,16 @@ std::optional<Orientation> exif_orientation(const std::filesystem::path& path) {
                                                             {.transpose = true, .mirror_y = true}}};
   Bytes file(path);
   const std::optional<Offset> start = find_exif(file);
-  const Offset entry = start ? orientation_entry(file, *start) : 0;
+  const Offset entry = start ? entry_of(file, *start, orientation_tag) : 0;
   return entry >= 1 && entry <= std::ssize(orientations) ? std::optional(orientations[entry - 1]) : std::nullopt;
+}
+
+bool is_tiff_of_jpeg(const std::filesystem::path& path) {
+  constexpr int old_jpeg = 6;
+  constexpr int jpeg = 7;
+  Bytes file(path);
+  const Offset compression = entry_of(file, 0, compression_tag);
+  return compression == old_jpeg || compression == jpeg;
 }
 
 }  // namespace framelane::io

@@ -41,6 +41,10 @@ class JpegSource final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> open_still(const Input& input, Context& context) {
+  if (is_tiff_of_jpeg(input.path)) {  // FFmpeg makes a blank picture of it, and reports nothing.
+    throw Error(fmt::format("cannot read {}: TIFF with JPEG compression is not supported; save it with LZW or ZIP",
+                            input.path));
+  }
   const std::optional<Orientation> orientation = exif_orientation(input.path);
   auto jpeg = std::make_unique<JpegDecoder>(input.path);
   const std::optional<FrameType> type = jpeg->type();

@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include "files/workspace.hpp"
+#include "support/pillow.hpp"
 
 namespace framelane::test {
 namespace {
@@ -37,6 +38,7 @@ TEST_F(BadInput, AWrongCommandSaysWhatIsWrong) {
       {"run test: --start -1", "negative"},
       {"run test: --fps 0", "--fps"},
       {"run test: --fps 1/0", "frame rate"},
+      {"run in.mp4 in.mp4 in.mp4", "glob in quotes"},
       {"run a.raw --format gray", "--size"},
       {"run a.raw --format rgb24 --size 4x4 --stride 11", "12 bytes"},
       {"run in.mp4 --stride 64", "raw input"},
@@ -101,6 +103,21 @@ TEST_F(BadInput, AStillCutShortFails) {
     std::filesystem::resize_file(file, std::filesystem::file_size(file) / 2);
     EXPECT_TRUE(ends_with(shell("framelane run -o null " + file), 1, {file}));
   }
+}
+
+TEST_F(BadInput, AJpegThatIsDamagedInTheMiddleFails) {
+  make_clip("whole.jpg", 1, "320x240");
+  for (const char byte : {'\0', 'U', '\xff'}) {
+    std::string bytes = read("whole.jpg");
+    write("in.jpg", bytes.replace(bytes.size() / 2, 600, 600, byte));
+    EXPECT_TRUE(ends_with(shell("rm -f a.raw; framelane run in.jpg -o a.raw"), 1, {"in.jpg is damaged"})) << int{byte};
+    EXPECT_EQ(read("a.raw").size(), 320 * 240 * 3);
+  }
+}
+
+TEST_F(BadInput, ATiffThatWouldComeOutBlankIsRefused) {
+  run_pillow("Image.new('RGB', (16, 16), 'red').save('a.tif', compression='jpeg')");
+  EXPECT_TRUE(ends_with(shell("framelane run a.tif"), 1, {"a.tif", "JPEG compression"}));
 }
 
 TEST_F(BadInput, ReadingGoesOnPastDamage) {

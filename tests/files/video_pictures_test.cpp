@@ -7,6 +7,16 @@
 namespace framelane::test {
 namespace {
 
+/// An MP4 track's header has nine big-endian entries, whose first two bytes are their whole part.
+std::string with_matrix(std::string mp4, const std::array<int, 4>& matrix) {
+  const std::size_t start = mp4.find("tkhd") + 44;
+  const std::array<std::size_t, 4> entries{0, 1, 3, 4};
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    mp4.replace(start + 4 * entries[i], 2, {matrix[i] < 0 ? '\xff' : '\0', static_cast<char>(matrix[i])});
+  }
+  return mp4;
+}
+
 class VideoPictures : public PictureTest {
  protected:
   static constexpr int bar_width = 32;
@@ -86,7 +96,6 @@ TEST_P(VideoPictures, OddSizesKeepEveryPixel) {
 
 TEST_P(VideoPictures, ADisplayMatrixTurnsAndMirrors) {
   make_clip("plain.mp4", 3);
-  const std::string plain = read("plain.mp4");
   const std::vector<std::pair<std::array<int, 4>, std::string>> cases{{{0, 1, -1, 0}, "transpose=clock"},
                                                                       {{0, -1, 1, 0}, "transpose=cclock"},
                                                                       {{0, 1, 1, 0}, "transpose=cclock_flip"},
@@ -95,17 +104,18 @@ TEST_P(VideoPictures, ADisplayMatrixTurnsAndMirrors) {
                                                                       {{-1, 0, 0, 1}, "hflip"},
                                                                       {{1, 0, 0, -1}, "vflip"}};
   for (const auto& [matrix, filter] : cases) {
-    // The track's header has nine big-endian entries, whose first two bytes are their whole part.
-    std::string file = plain;
-    const std::array<std::size_t, 4> entries{0, 1, 3, 4};
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      file.replace(plain.find("tkhd") + 44 + 4 * entries[i], 2,
-                   {matrix[i] < 0 ? '\xff' : '\0', static_cast<char>(matrix[i])});
-    }
-    write("a.mp4", file);
+    write("a.mp4", with_matrix(read("plain.mp4"), matrix));
     EXPECT_TRUE(same_bytes(frames_of({"a.mp4"}, "convert yuv420p").bytes, decoded("plain.mp4", "-vf " + filter)))
         << filter;
   }
+}
+
+TEST_P(VideoPictures, ChromaStaysInPlaceWhenAnOddWidthIsMirrored) {
+  make_clip("-s 65x48 -c:v ffv1 -pix_fmt yuv420p plain.mov", 1);
+  write("a.mov", with_matrix(read("plain.mov"), {-1, 0, 0, 1}));
+  cv::Mat expected;
+  cv::flip(picture_of({"plain.mov"}, "convert rgb24"), expected, 1);
+  EXPECT_TRUE(same_pixels(picture_of({"a.mov"}, "convert rgb24"), expected));
 }
 
 TEST_P(VideoPictures, InterlacedVideoIsDeinterlacedInItsFieldOrder) {
