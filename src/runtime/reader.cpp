@@ -1,6 +1,7 @@
 #include "runtime/reader.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 namespace framelane::runtime {
 namespace {
@@ -116,6 +117,7 @@ std::optional<io::Picture> Reader::next_of_any() {
 
 void Reader::start_lap() {
   source_.reset();  // Two decoders at once would raise the peak of memory.
+  malloc_trim(0);   // So would its frames, which the C library keeps for threads that have ended.
   source_ = io::open_source(input_, selection_, context_);
   if (gpu_) source_->decode_on(*gpu_);
   lap_index_ = read_;

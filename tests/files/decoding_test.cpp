@@ -238,18 +238,20 @@ struct Usage {
 };
 
 TEST_P(Decoding, AThousandOpeningsLeaveNothingBehind) {
-  make("size=64x64 frames=2 avc bframes=0 a.mp4");
-  // Each lap of a loop opens the file and its decoder.
-  const auto open = [](std::int64_t runs, std::int64_t laps) {
-    for (std::int64_t i = 0; i < runs; ++i) {
-      const Selection selection{.frames = 2 * laps, .loop = true};
-      ASSERT_EQ(run({.input = {"a.mp4"}, .selection = selection, .device = device(), .threads = 2}).decoder,
-                best_decoder());
+  make("size=64x64 frames=2; avc bframes=0 a.mp4; avc bframes=0 -pix_fmt yuv444p b.mp4");
+  // Each lap of a loop opens the file and its decoder. NVDEC is slow to start, so most laps are of a file without it.
+  const auto open = [](int runs) {
+    for (int i = 0; i < runs; ++i) {
+      Job job{.input = {"a.mp4"}, .selection = {.frames = 2 * 10, .loop = true}, .device = device(), .threads = 2};
+      ASSERT_EQ(run(job).decoder, best_decoder());
+      job.input.path = "b.mp4";
+      job.selection.frames = 2 * 90;
+      ASSERT_EQ(run(job).decoder, "software");
     }
   };
-  open(3, 10);
+  open(2);
   const Usage before = Usage::now(device());
-  open(20, 50);
+  open(10);
   const Usage after = Usage::now(device());
   EXPECT_LT(after.heap - before.heap, 500'000);
   EXPECT_LT(after.gpu - before.gpu, 4'000'000);

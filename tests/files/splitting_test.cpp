@@ -95,11 +95,16 @@ TEST_P(Splitting, AndSkippingChangeNoFrame) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Splitting, testing::ValuesIn(awkward_clips), [](const auto& instance) {
+std::string name_of(const testing::TestParamInfo<Clip>& instance) {
   std::string name = instance.param.file;
   std::ranges::replace(name, '.', '_');
   return name;
-});
+}
+
+INSTANTIATE_TEST_SUITE_P(, Splitting, testing::ValuesIn(awkward_clips), name_of);
+INSTANTIATE_TEST_SUITE_P(Intra, Splitting,
+                         testing::Values(Clip{"mjpeg.avi", "clip -c:v mjpeg mjpeg.avi"}, Clip{"a.y4m", "clip a.y4m"}),
+                         name_of);
 
 using SplittingDamage = InWorkspace;
 
