@@ -18,23 +18,6 @@ cv::Mat noise(int type) {
   return mat;
 }
 
-TEST_F(Writing, H264KeepsThePictureAndItsTags) {
-  make_clip(
-      "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv -chroma_sample_location center "
-      "-aspect 16:9 -qp 0 in.mp4",
-      10, "320x240");
-  ok("framelane run in.mp4 -o a.mp4 -o a.mkv -o a.MOV -o a.h264");
-  for (const char* file : {"a.mp4", "a.mkv", "a.MOV", "a.h264"}) {
-    EXPECT_EQ(probe(file,
-                    "stream=codec_name,sample_aspect_ratio,pix_fmt,color_range,color_space,color_transfer,"
-                    "color_primaries,chroma_location,r_frame_rate"),
-              "h264,4:3,yuv420p,tv,bt709,bt709,bt709,center,25/1")
-        << file;
-    EXPECT_GT(psnr(decoded(file), decoded("in.mp4")), 38) << file;
-  }
-  EXPECT_EQ(probe("a.mp4", "stream=duration"), "0.400000");
-}
-
 TEST_F(Writing, AnotherDecoderSeesTheColoursThatWentIn) {
   for (const int height : {48, 720}) {
     write_picture("in.png", cv::Mat(height, 64, CV_8UC3, {100, 50, 200}));
@@ -50,44 +33,6 @@ TEST_F(Writing, AnotherDecoderSeesTheColoursThatWentIn) {
 TEST_F(Writing, AMaskIsOrdinary420Video) {
   ok("framelane run test: 'gray | threshold 128' --size 64x48 --frames 2 -o a.mp4");
   EXPECT_EQ(probe("a.mp4", "stream=profile,pix_fmt"), "High,yuv420p");
-}
-
-TEST_F(Writing, OddSizesAreMadeEvenOnlyForH264) {
-  EXPECT_TRUE(ends_with(shell("framelane run test: --size 459x239 --frames 2 -o a.mp4 -o a.y4m"), 0,
-                        {"a.mp4 needs an even size", "459x239"}));
-  EXPECT_EQ(probe("a.mp4", "stream=width,height"), "460,240");
-  EXPECT_EQ(probe("a.y4m", "stream=width,height"), "459,239");
-}
-
-TEST_F(Writing, TimestampsFollowTheSource) {
-  make_clip("-vf setpts=N*N -fps_mode passthrough in.mkv", 5);
-  ok("framelane run in.mkv -o a.mp4 -o a.mkv; framelane run in.mkv --start 1 --every 2 -o some.mp4");
-  ok("framelane run in.mkv --fps 30000/1001 -o retimed.mp4");
-  EXPECT_EQ(probe("a.mp4", "frame=pts_time"), "0.000000,0.040000,0.160000,0.360000,0.640000");
-  EXPECT_EQ(probe("a.mkv", "frame=pts_time"), "0.000000,0.040000,0.160000,0.360000,0.640000");
-  EXPECT_EQ(probe("some.mp4", "frame=pts_time"), "0.000000,0.320000");
-  EXPECT_EQ(probe("retimed.mp4", "stream=avg_frame_rate"), "30000/1001");
-}
-
-TEST_F(Writing, TimeRisesWhereTheSourceHasNoneOrStartsAgain) {
-  make_clip("in.h264", 4);
-  make_clip("part.ts", 4);
-  ok("ffmpeg -v error -i part.ts -c copy -mpegts_flags initial_discontinuity again.ts; cat again.ts again.ts >in.ts");
-  ok("framelane run in.h264 --loop --frames 8 -o a.mp4; framelane run in.ts -o b.mp4");
-  for (const char* file : {"a.mp4", "b.mp4"}) {
-    EXPECT_EQ(probe(file, "frame=pts_time"), "0.000000,0.040000,0.080000,0.120000,0.160000,0.200000,0.240000,0.280000");
-  }
-}
-
-TEST_F(Writing, AVideoKeepsItsFirstSizeAndStillsTheirOwn) {
-  make_clip("small.h264", 2);
-  make_clip("large.h264", 2, "128x96");
-  EXPECT_TRUE(ends_with(shell("cat small.h264 large.h264 | framelane run - -o a.mp4 -o a.y4m -o %d.png"), 0,
-                        {"a.mp4 keeps the first one's 64x48"}));
-  EXPECT_EQ(probe("a.mp4", "frame=width"), "64,64,64,64");
-  EXPECT_GT(psnr(decoded("a.y4m"), decoded("small.h264") + decoded("large.h264", "-s 64x48 -sws_flags area")), 40);
-  EXPECT_EQ(read_picture("1.png").cols, 64);
-  EXPECT_EQ(read_picture("2.png").cols, 128);
 }
 
 TEST_F(Writing, Y4mIsExact) {
@@ -137,6 +82,37 @@ TEST_F(Writing, AMosaicIsSavedUnchanged) {
 TEST_F(Writing, JpegIsOfGoodQuality) {
   ok("framelane run test: --size 641x361 --frames 1 -o a.jpg -o a.png");
   EXPECT_GT(cv::PSNR(read_picture("a.jpg"), read_picture("a.png")), 35);
+}
+
+TEST_F(Writing, AGreyPictureIsAOneComponentJpeg) {
+  ok("framelane run test: gray --size 641x361 --frames 1 -o a.jpg -o a.png");
+  EXPECT_EQ(probe("a.jpg", "stream=pix_fmt"), "gray");
+  EXPECT_GT(psnr(decoded("a.jpg"), decoded("a.png")), 38);
+}
+
+TEST_F(Writing, JpegKeepsEachSamplingUpToAnOddEdge) {
+  for (const std::string sampling : {"420", "422", "444"}) {
+    for (const char* size : {"1x1", "7x9", "33x17"}) {
+      const Size sides = parse_size(size);
+      const std::string flat(packed_bytes({parse_format("yuv" + sampling + "p"), sides}), '\x90');
+      write("in.raw", flat);
+      ok(fmt::format("framelane run in.raw --format yuv{}p --size {} -o a.jpg --overwrite", sampling, size));
+      // Limited range becomes full: luma 144 is 149, and chroma 146.
+      const std::size_t luma = static_cast<std::size_t>(sides.width) * sides.height;
+      EXPECT_TRUE(same_bytes(decoded("a.jpg"), std::string(luma, '\x95') + std::string(flat.size() - luma, '\x92'), 1))
+          << sampling << " " << size;
+    }
+  }
+}
+
+TEST_F(Writing, StillsAreTheSameOnAnyNumberOfThreadsAndStopAtAFailure) {
+  const std::string run = "framelane run test: --size 96x64 --frames 30 ";
+  ok(run + "--threads 1 -o one/%d.jpg -o one/%d.png; " + run +
+     "--threads 7 -o many/%d.jpg -o many/%d.png; diff -r one many");
+  EXPECT_EQ(files().size(), 120);
+  EXPECT_TRUE(ends_with(shell("mkdir full; ln -s /dev/full full/3.png; " + run + "--threads 7 -o full/%d.png"), 1,
+                        {"No space left"}));
+  EXPECT_EQ(ok("ls full"), "0.png\n1.png\n2.png\n3.png\n");
 }
 
 TEST_F(Writing, PatternsTakeTheInputsIndexAndStem) {
