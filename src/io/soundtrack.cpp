@@ -22,6 +22,13 @@ bool is_known(std::int64_t stamp) { return stamp != AV_NOPTS_VALUE && std::abs(s
 /// A packet takes a few hundred bytes however little it holds.
 std::size_t bytes_of(const AVPacket& packet) { return packet.size + std::size_t{256}; }
 
+/// A file may give its last packet a shorter duration, but a decoder plays all of it once another follows.
+std::int64_t length_of(const AVPacket& packet, const AudioTrack& track) {
+  if (track.codec->sample_rate <= 0) return packet.duration;
+  const int samples = av_get_audio_frame_duration2(track.codec.get(), packet.size);
+  return std::max(packet.duration, av_rescale_q(samples, {1, track.codec->sample_rate}, track.tick));
+}
+
 AudioTrack track_of(const AVStream& stream) {
   const AVDictionaryEntry* language = av_dict_get(stream.metadata, "language", nullptr, 0);
   AudioTrack track{ffmpeg::own(avcodec_parameters_alloc()), stream.time_base,
@@ -142,7 +149,7 @@ void Soundtrack::release(std::size_t track, std::optional<std::int64_t> until) {
     packet->pts += shift;
     if (fits_on(progress, *packet)) {
       progress.last = packet->pts;
-      progress.end = packet->pts + packet->duration;
+      progress.end = packet->pts + length_of(*packet, tracks_[track]);
       released_.push_back({track, std::move(packet)});
     } else {
       bytes_ -= bytes_of(*packet);

@@ -156,10 +156,20 @@ Frame VideoEncoder::take_surface() const {
 }
 
 void VideoEncoder::encode(const Frame& frame, std::int64_t time, const Encoder::Receiver& receive) {
+  ++frames_;
   if (!surfaces_ || frame.view().memory == Memory::device) return encoder_.encode(frame, time, receive);
   const Frame surface = take_surface();
   copy(frame, surface);
   encoder_.encode(surface, time, receive);
+}
+
+void VideoEncoder::drain(const Encoder::Receiver& receive) {
+  encoder_.drain([&](AVPacket& packet) {
+    // x265 works out decoding times from the third frame, and leaves them undefined without one. Two are never
+    // reordered.
+    if (frames_ < 3 && !surfaces_) packet.dts = packet.pts;
+    receive(packet);
+  });
 }
 
 }  // namespace framelane::io

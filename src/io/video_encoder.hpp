@@ -44,7 +44,7 @@ class VideoEncoder {
 
   /// Each passes on the packets that are ready. The frame is complete, and is a surface or else in host memory.
   void encode(const Frame& frame, std::int64_t time, const Encoder::Receiver& receive);
-  void drain(const Encoder::Receiver& receive) { encoder_.drain(receive); }
+  void drain(const Encoder::Receiver& receive);
 
  private:
   void tag_siting();
@@ -53,6 +53,7 @@ class VideoEncoder {
   ffmpeg::Owned<AVBufferRef> surfaces_;
   Encoder encoder_;
   ffmpeg::Owned<AVCodecParameters> parameters_;
+  std::int64_t frames_ = 0;
 };
 
 }  // namespace framelane::io

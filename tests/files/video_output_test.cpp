@@ -80,7 +80,8 @@ TEST_P(VideoOutput, RepeatsTheLastColumnAndRowOfAnOddSize) {
     repeated += odd.substr(std::min(y, 238) * 459, 459);
     repeated += repeated.back();
   }
-  EXPECT_TRUE(same_bytes(decoded("a.mp4").substr(0, repeated.size()), repeated, 3));
+  // A black column and row would give about 30 dB.
+  EXPECT_GT(psnr(decoded("a.mp4").substr(0, repeated.size()), repeated), 50);
 }
 
 TEST_P(VideoOutput, KeepsAVariableFrameRate) {
@@ -144,8 +145,9 @@ TEST_F(EncoderSteps, CtrlCCompletesALiveRecordingOfTheEndlessScene) {
 
 TEST_F(EncoderSteps, ALiveFrameIsNeitherEarlyNorHeldBack) {
   // The second frame is due after 1,000 seconds.
-  ok("framelane run test: --size 64x48 --fps 0.001 --live --device cpu -o a.h264 -o a.hevc & "
-     "await test -s a.h264 -a -s a.hevc; kill -INT $!; wait $!");
+  ok("decodes() { [[ $(ffprobe -v quiet -show_frames $1) ]]; }; "
+     "framelane run test: --size 64x48 --fps 0.001 --live --device cpu -o a.h264 -o a.hevc & "
+     "await decodes a.h264; await decodes a.hevc; kill -KILL $!");
   EXPECT_EQ(frame_count("a.h264"), 1);
   EXPECT_EQ(frame_count("a.hevc"), 1);
 }
@@ -226,11 +228,12 @@ TEST_F(EncoderSteps, OneFilesFailureLeavesTheOthersOfItsStreamWhole) {
 }
 
 TEST_F(EncoderSteps, HevcOfFewerFramesThanItReordersHasSoundTimes) {
-  // x265 leaves its decoding times undefined then, and this makes that show.
-  ok("for n in 1 2; do MALLOC_PERTURB_=$((n * 100)) framelane run test: hevc --size 64x48 --fps 25 --frames $n -o "
-     "$n.mp4; done");
-  EXPECT_EQ(probe("1.mp4", "frame=pts_time:stream=duration"), "0.000000,0.040000");
-  EXPECT_EQ(probe("2.mp4", "frame=pts_time:stream=duration"), "0.000000,0.040000,0.080000");
+  // x265 then takes decoding times from fresh memory, which this fills with numbers of either sign.
+  make_clip("in.mkv", 2);
+  for (const int fill : {1, 200}) {
+    ok(fmt::format("MALLOC_PERTURB_={} framelane run in.mkv hevc -o a.mov --overwrite", fill));
+    EXPECT_EQ(probe("a.mov", "packet=pts_time,dts_time"), "0.000000,0.000000,0.040000,0.040000");
+  }
 }
 
 }  // namespace
