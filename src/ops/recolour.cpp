@@ -1,6 +1,7 @@
 #include "ops/recolour.hpp"
 
 #include <array>
+#include <cmath>
 
 #include "ops/arithmetic.hpp"
 #include "ops/sampling.hpp"
@@ -59,7 +60,7 @@ Counts counts_of(const Encoding& encoding, std::size_t channel) {
   return chroma ? Counts{128 * unit, 224 * unit} : Counts{16 * unit, 219 * unit};
 }
 
-PlaneId channel(Builder& builder, const Picture& picture, const Encoding& to, std::size_t index) {
+std::vector<Term> terms_of(const Picture& picture, const Encoding& to, std::size_t index) {
   const Encoding& from = picture.encoding;
   const Row row = transform(from, to)[index];
   const Counts out = counts_of(to, index);
@@ -68,8 +69,15 @@ PlaneId channel(Builder& builder, const Picture& picture, const Encoding& to, st
     const Counts in = counts_of(from, terms.size());
     terms.push_back({plane, row[terms.size()] * out.span / in.span, in.zero});
   }
+  return terms;
+}
+
+PlaneId channel(Builder& builder, const Picture& picture, const Encoding& to, std::size_t index) {
+  const Encoding& from = picture.encoding;
+  const std::vector<Term> terms = terms_of(picture, to, index);
+  const int zero = counts_of(to, index).zero;
   const bool quick = from.model == Model::rgb && to.model != Model::rgb && from.bits == 8 && to.bits == 8;
-  return quick ? quick_weighted_sum(builder, terms, out.zero) : weighted_sum(builder, terms, out.zero, to.bits);
+  return quick ? quick_weighted_sum(builder, terms, zero) : weighted_sum(builder, terms, zero, to.bits);
 }
 
 Planes channels(Builder& builder, const Picture& picture, const Encoding& to) {
@@ -87,7 +95,13 @@ std::optional<PlaneId> alpha(Builder& builder, const Picture& picture, const Enc
 
 /// HDR that has all its chroma, as SDR RGB.
 Picture as_sdr(Builder& builder, const Picture& picture, int bits) {
-  const Planes signal = channels(builder, picture, {Model::rgb, hdr_signal_bits});
+  Planes signal;
+  for (std::size_t index = 0; index < 3; ++index) {
+    std::vector<Term> terms = terms_of(picture, {Model::rgb, hdr_signal_bits}, index);
+    // Each sum has its own precision. A weight for luma that is exact in all three keeps greys neutral.
+    terms[0].weight = std::round(terms[0].weight * 256) / 256;
+    signal.push_back(weighted_sum(builder, terms, 0, hdr_signal_bits));
+  }
   return {.encoding = {Model::rgb, bits},
           .size = picture.size,
           .planes = tone_mapped(builder, signal, picture.encoding.colour.transfer, bits),
