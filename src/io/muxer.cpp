@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+extern "C" {
+#include <libavcodec/adts_parser.h>
+}
+
 namespace framelane::io {
 namespace {
 
@@ -38,6 +42,16 @@ bool takes_as_it_is(const char* name, const AudioTrack& track) {
   avio_close_dyn_buf(trial->pb, &header);
   av_free(header);
   return taken;
+}
+
+/// AAC from a broadcast has a header on each packet, which the muxer strips, failing on one that it cannot.
+bool has_bad_adts_header(const AVCodecParameters& codec, const AVPacket& packet) {
+  if (codec.codec_id != AV_CODEC_ID_AAC || codec.extradata_size > 0) return false;
+  std::uint32_t samples = 0;
+  std::uint8_t blocks = 0;
+  if (packet.size < AV_AAC_ADTS_HEADER_SIZE || av_adts_header_parse(packet.data, &samples, &blocks) < 0) return true;
+  const bool has_checksum = (packet.data[1] & 1) == 0;
+  return has_checksum && (blocks > 1 || packet.size <= AV_AAC_ADTS_HEADER_SIZE + 2);
 }
 
 bool is_matroska(const AVFormatContext& container) { return std::string_view(container.oformat->name) == "matroska"; }
@@ -109,14 +123,24 @@ void Muxer::choose_layout() {
 
 void Muxer::write(const Sound& sound) {
   for (const Sound::Packet& packet : sound.packets) {
-    const Track& track = tracks_[packet.track];
+    Track& track = tracks_[packet.track];
     if (track.stream == nullptr) continue;
-    if (!track.converter) {
-      store(*packet.data, sound.tracks[packet.track].tick, *track.stream);
-    } else if (!track.converter->convert(*packet.data, store_converted(track))) {
-      context_.note(fmt::format("the input's audio is damaged, and {} is silent there", path_.name()));
+    if (track.converter ? track.converter->convert(*packet.data, store_converted(track))
+                        : copy(*packet.data, sound.tracks[packet.track], track)) {
+      continue;
     }
+    context_.note(fmt::format("the input's audio is damaged, and {} is silent there", path_.name()));
   }
+}
+
+/// Leaves out a packet that would fail the whole file, and gives false.
+bool Muxer::copy(const AVPacket& packet, const AudioTrack& source, Track& track) {
+  const std::int64_t time = av_rescale_q(packet.dts, source.tick, track.stream->time_base);
+  const bool is_late = is_matroska(*container_) ? time < track.time : time <= track.time;
+  if (is_late || has_bad_adts_header(*source.codec, packet)) return false;
+  track.time = time;
+  store(packet, source.tick, *track.stream);
+  return true;
 }
 
 void Muxer::finish() {
@@ -132,6 +156,7 @@ Encoder::Receiver Muxer::store_converted(const Track& track) {
 }
 
 void Muxer::store(const AVPacket& packet, AVRational tick, const AVStream& stream) {
+  const ffmpeg::Log::Listening listening(log_);
   check(av_packet_ref(packet_.get(), &packet));
   packet_->stream_index = stream.index;
   av_packet_rescale_ts(packet_.get(), tick, stream.time_base);

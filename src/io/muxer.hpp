@@ -37,11 +37,14 @@ class Muxer final : public StreamFile {
   struct Track {
     AVStream* stream = nullptr;
     std::unique_ptr<AacConverter> converter{};
+    /// Of the last packet that was copied, in the stream's ticks.
+    std::int64_t time = INT64_MIN;
   };
 
   void add_video(const AVCodecParameters& video, const Tags& first);
   [[nodiscard]] Track add_audio(const AudioTrack& source);
   void choose_layout();
+  [[nodiscard]] bool copy(const AVPacket& packet, const AudioTrack& source, Track& track);
   [[nodiscard]] Encoder::Receiver store_converted(const Track& track);
   void store(const AVPacket& packet, AVRational tick, const AVStream& stream);
   void check(int status) const;

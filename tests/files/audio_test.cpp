@@ -164,6 +164,21 @@ TEST_F(Audio, BecomesAacOnlyWhereItMust) {
   expect_in_step("a.mp4", 3);
 }
 
+TEST_F(Audio, ADamagedPacketCostsOnlyItself) {
+  make_clapper("-c:a aac in.ts");
+  // Gives one packet's header a sample rate that does not exist.
+  std::string stream = read("in.ts");
+  const std::size_t header = stream.find("\xff\xf1\x4c\x40", stream.size() / 2);
+  ASSERT_NE(header, std::string::npos);
+  stream[header + 2] = '\x7c';
+  write("in.ts", stream);
+  EXPECT_THAT(shell("framelane run in.ts -o a.mp4 -o a.mkv").err, testing::HasSubstr("damaged"));
+  for (const char* file : {"a.mp4", "a.mkv"}) {
+    EXPECT_EQ(frame_count(file), 75) << file;
+    EXPECT_EQ(beeps(file).size(), 3) << file;
+  }
+}
+
 TEST_F(Audio, GoesThroughPipes) {
   make_clapper("in.ts");
   ok("mkfifo a.mp4 a.mkv; cat a.mp4 >b.mp4 & cat a.mkv >b.mkv & cat in.ts | framelane run - -o a.mp4 -o a.mkv; wait");

@@ -47,6 +47,17 @@ std::string repeated(const std::string& text, int times) {
   return result;
 }
 
+TEST(Language, DeliversThePictureThatGoesIntoAStream) {
+  const std::string text = "resize 320x120 | h264 | @small; @in | gray | hevc";
+  const Output h264{.kinds = {ValueKind::h264}};
+  const Pipeline pipeline(text, {.outputs = {Output{}, h264}});
+  EXPECT_THAT(pipeline.output_types(vga),
+              testing::ElementsAre(FrameType{gray, {640, 480}}, FrameType{rgb24, {320, 120}}));
+  EXPECT_THAT(pipeline.output_aspects(vga, 3), testing::ElementsAre(3, 1.5));
+  EXPECT_EQ(marked(refusal([&] { return Pipeline(text, {.outputs = {{"small"}}}); })), "h264");
+  EXPECT_EQ(marked(refusal([&] { return Pipeline("gray | sobel", {.outputs = {h264}}); })), "sobel");
+}
+
 TEST(Language, TakesTextAsPeopleTypeIt) {
   const auto meaning = [](std::string_view text) { return Pipeline(text).explain(vga); };
   const std::string plain = meaning("matrix 1,0,0,0,1,0,0,0,2 | erode 3 shape=cross");
