@@ -122,7 +122,7 @@ class SplitDecoding final : public Decoding {
         std::optional<Portion> portion = feed_.next();
         const bool is_last = !portion || portion->role == Portion::Role::leave;
         std::unique_lock lock(mutex_);
-        if (!is_last && portion->entry != Entry::none && run->length >= split_.shortest_run) {
+        if (!is_last && is_worth_a_cut(portion->entry, *run)) {
           portion->role = Portion::Role::leave;
           add(*run, portion);
           portion->role = Portion::Role::enter;
@@ -139,6 +139,11 @@ class SplitDecoding final : public Decoding {
       run->failure = std::current_exception();
       add(*run, std::nullopt);
     }
+  }
+
+  [[nodiscard]] bool is_worth_a_cut(Entry entry, const Run& run) const {
+    return entry != Entry::none && run.length >= split_.shortest_run &&
+           (entry == Entry::closed || run.length >= split_.shortest_open_run);
   }
 
   [[nodiscard]] bool may_deal() const {

@@ -17,6 +17,8 @@ struct Split {
   std::size_t waiting_bytes = 0;
   /// A run goes on past entries until it has this many frames, since each cut decodes a few frames twice.
   std::int64_t shortest_run = 48;
+  /// And this many, if the entry is an open one.
+  std::int64_t shortest_open_run = 0;
 };
 
 /// Cuts the feed at its entries into runs, and decodes several of them at once. The arguments must outlive it.

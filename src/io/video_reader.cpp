@@ -13,6 +13,8 @@ namespace {
 
 /// Sixty frames of 1080p. With less, a decoder could not get through a usual group of pictures before its turn.
 constexpr std::size_t waiting_bytes_per_engine = std::size_t{192} << 20;
+/// To enter H.264 at an open entry FFmpeg builds a new NVDEC decoder, and the driver builds only about ten a second.
+constexpr std::int64_t shortest_open_h264_run = 144;
 
 }  // namespace
 
@@ -39,7 +41,10 @@ bool VideoReader::decode_on(int gpu) {
     if (is_interlaced_) throw Error("it is interlaced, and is deinterlaced on the CPU");
     if (is_turned(AVFrame{})) throw Error("it is rotated or mirrored, and is turned upright on the CPU");
     const int engines = nvdec_.emplace(device, demuxer_.parameters()).engines();
-    split({.decoders = engines, .nvdec = &*nvdec_, .waiting_bytes = engines * waiting_bytes_per_engine});
+    split({.decoders = engines,
+           .nvdec = &*nvdec_,
+           .waiting_bytes = engines * waiting_bytes_per_engine,
+           .shortest_open_run = demuxer_.parameters().codec_id == AV_CODEC_ID_H264 ? shortest_open_h264_run : 0});
   } catch (const Error& reason) {
     note_software_decoding(context_, reason.what());
   }

@@ -28,15 +28,15 @@ class Decoding : public OnEachDevice, public Workspace {
 
   void make(const std::string& script) const { ok(clip_tools + script); }
 
-  /// Every frame that is selected, by its index, with the run's report in `report`.
+  /// Every frame that is selected, by its index. `report` then tells of this run.
   std::map<int, std::string> frames_of(const std::string& file, const Selection& selection = {},
                                        const std::string& pipeline = "") {
     std::filesystem::remove_all("out");
-    report = run({.input = {file},
-                  .pipeline = pipeline,
-                  .outputs = {{"out/%d.raw"}},
-                  .selection = selection,
-                  .device = device()});
+    report_ = run({.input = {file},
+                   .pipeline = pipeline,
+                   .outputs = {{"out/%d.raw"}},
+                   .selection = selection,
+                   .device = device()});
     std::map<int, std::string> frames;
     for (const auto& entry : std::filesystem::directory_iterator("out")) {
       frames[std::stoi(entry.path().stem())] = read(entry.path());
@@ -50,23 +50,26 @@ class Decoding : public OnEachDevice, public Workspace {
     return same_bytes(all, decoded(file, "-autoscale 0 " + options)) << " in " << file;
   }
 
-  Report report;
+  [[nodiscard]] const Report& report() const { return report_; }
+
+ private:
+  Report report_;
 };
 
 TEST_P(Decoding, AwkwardStreamsGiveEveryFrame) {
   for (const Clip& clip : awkward_clips) {
     make("frames=240; " + clip.script);
     EXPECT_TRUE(reads_as_ffmpeg(clip.file));
-    EXPECT_THAT(report.decoder, StartsWith(clip.file == "mpeg4.avi" ? "software" : best_decoder())) << clip;
-    EXPECT_THAT(report.decoder, testing::Not(HasSubstr("and"))) << clip;
+    EXPECT_THAT(report().decoder, StartsWith(clip.file == "mpeg4.avi" ? "software" : best_decoder())) << clip;
+    EXPECT_THAT(report().decoder, testing::Not(HasSubstr("and"))) << clip;
   }
 }
 
 TEST_P(Decoding, Gives1080Of1088CodedRows) {
   make("size=1920x1080 frames=3 avc bframes=1 a.mp4");
   EXPECT_TRUE(reads_as_ffmpeg("a.mp4"));
-  EXPECT_EQ(name(report.input), "1920x1080 yuv420p");
-  EXPECT_EQ(report.decoder, best_decoder());
+  EXPECT_EQ(name(report().input), "1920x1080 yuv420p");
+  EXPECT_EQ(report().decoder, best_decoder());
 }
 
 TEST_P(Decoding, EachFileHasItsOwnCrop) {
@@ -85,8 +88,8 @@ TEST_P(Decoding, EachFileHasItsOwnCrop) {
     for (const auto& frame : frames_of(file)) all += frame.second;
     EXPECT_TRUE(same_bytes(all, decoded("whole." + crop.codec, fmt::format("-vf crop={}:{}:{}:{}", size.width,
                                                                            size.height, crop.left, crop.top))));
-    EXPECT_EQ(report.input.size, size);
-    EXPECT_EQ(report.decoder, best_decoder());
+    EXPECT_EQ(report().input.size, size);
+    EXPECT_EQ(report().decoder, best_decoder());
   }
 }
 
@@ -104,8 +107,8 @@ TEST_P(Decoding, WhatNvdecCannotTakeIsDecodedInSoftwareAndReported) {
   for (const auto& [script, reason] : cases) {
     make("frames=2; " + script);
     EXPECT_TRUE(reads_as_ffmpeg("a.mp4")) << script;
-    EXPECT_EQ(report.decoder, "software") << script;
-    EXPECT_THAT(report.notes, Contains(AllOf(HasSubstr("in software"), HasSubstr(reason))).Times(on_gpu() ? 1 : 0));
+    EXPECT_EQ(report().decoder, "software") << script;
+    EXPECT_THAT(report().notes, Contains(AllOf(HasSubstr("in software"), HasSubstr(reason))).Times(on_gpu() ? 1 : 0));
   }
   EXPECT_TRUE(ends_with(shell(command("a.mp4 -o null")), 0, {"decoded by software"}));
 }
@@ -117,7 +120,7 @@ TEST_P(Decoding, AStreamMayLeaveNvdecAndComeBack) {
     std::string all;
     for (const auto& frame : frames_of("c.h264")) all += frame.second;
     EXPECT_TRUE(same_bytes(all, decoded("a.h264") + decoded("b.h264") + decoded("a.h264"))) << other;
-    EXPECT_THAT(report.decoder, testing::EndsWith(on_gpu() ? "and software" : "software")) << other;
+    EXPECT_THAT(report().decoder, testing::EndsWith(on_gpu() ? "and software" : "software")) << other;
   }
 }
 
