@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 extern "C" {
 #include <libavcodec/adts_parser.h>
 }
@@ -52,6 +54,15 @@ bool has_bad_adts_header(const AVCodecParameters& codec, const AVPacket& packet)
   if (packet.size < AV_AAC_ADTS_HEADER_SIZE || av_adts_header_parse(packet.data, &samples, &blocks) < 0) return true;
   const bool has_checksum = (packet.data[1] & 1) == 0;
   return has_checksum && (blocks > 1 || packet.size <= AV_AAC_ADTS_HEADER_SIZE + 2);
+}
+
+/// The byte that uncompressed silence is made of. Nothing for any other codec.
+std::optional<std::uint8_t> silence_in(AVCodecID codec) {
+  if (codec == AV_CODEC_ID_PCM_U8) return 0x80;
+  if (codec == AV_CODEC_ID_PCM_MULAW) return 0xff;
+  if (codec == AV_CODEC_ID_PCM_ALAW) return 0xd5;
+  const std::string_view name = avcodec_get_name(codec);
+  return name.starts_with("pcm_s") || name.starts_with("pcm_f") ? std::optional<std::uint8_t>(0) : std::nullopt;
 }
 
 bool is_matroska(const AVFormatContext& container) { return std::string_view(container.oformat->name) == "matroska"; }
@@ -138,9 +149,30 @@ bool Muxer::copy(const AVPacket& packet, const AudioTrack& source, Track& track)
   const std::int64_t time = av_rescale_q(packet.dts, source.tick, track.stream->time_base);
   const bool is_late = is_matroska(*container_) ? time < track.time : time <= track.time;
   if (is_late || has_bad_adts_header(*source.codec, packet)) return false;
+  if (!is_matroska(*container_)) fill_gap_before(packet, time, track);
   track.time = time;
   store(packet, source.tick, *track.stream);
   return true;
+}
+
+/// MP4 and QuickTime count uncompressed samples and ignore their times, so after a gap they would all be early.
+void Muxer::fill_gap_before(const AVPacket& packet, std::int64_t time, Track& track) {
+  const AVCodecParameters& codec = *track.stream->codecpar;
+  const std::optional<std::uint8_t> silence = silence_in(codec.codec_id);
+  const int sample_bytes = av_get_bits_per_sample(codec.codec_id) / 8 * codec.ch_layout.nb_channels;
+  if (!silence || sample_bytes <= 0) return;
+  const int piece = std::max(codec.sample_rate / 100, 1);  // A tick is a sample, and nobody hears less than this.
+  std::int64_t end = track.counted.value_or(time);
+  for (; std::max(end, track.time + 1) + piece <= time; end += piece) {
+    const ffmpeg::Owned<AVPacket> filler = own(av_packet_alloc());
+    check(av_new_packet(filler.get(), piece * sample_bytes));
+    std::fill_n(filler->data, filler->size, *silence);
+    filler->pts = filler->dts = std::max(end, track.time + 1);
+    filler->duration = piece;
+    track.time = filler->dts;
+    store(*filler, track.stream->time_base, *track.stream);
+  }
+  track.counted = end + packet.size / sample_bytes;
 }
 
 void Muxer::finish() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,12 +40,15 @@ class Muxer final : public StreamFile {
     std::unique_ptr<AacConverter> converter{};
     /// Of the last packet that was copied, in the stream's ticks.
     std::int64_t time = INT64_MIN;
+    /// Where its samples end if they are played back to back.
+    std::optional<std::int64_t> counted{};
   };
 
   void add_video(const AVCodecParameters& video, const Tags& first);
   [[nodiscard]] Track add_audio(const AudioTrack& source);
   void choose_layout();
   [[nodiscard]] bool copy(const AVPacket& packet, const AudioTrack& source, Track& track);
+  void fill_gap_before(const AVPacket& packet, std::int64_t time, Track& track);
   [[nodiscard]] Encoder::Receiver store_converted(const Track& track);
   void store(const AVPacket& packet, AVRational tick, const AVStream& stream);
   void check(int status) const;

@@ -146,6 +146,17 @@ TEST_F(Audio, DoesNotDriftOverTheLapsOfALoop) {
   EXPECT_THAT(beeps("a.mp4", false), Pointwise(DoubleNear(half_a_packet + slack), flashes("a.mp4")));
 }
 
+TEST_F(Audio, WaitsForTheNextLapWhereItIsShorterThanThePictures) {
+  for (const char* codec : {"pcm_s16le", "pcm_mulaw"}) {
+    make_clapper(fmt::format("-c:a {} in.mov", codec), "-t 1", "-t 0.5");
+    ok("framelane run in.mov --loop --frames 75 -o a.mov -o a.mkv --overwrite");
+    const std::vector claps{0.4, 1.4, 2.4};
+    // QuickTime's silence comes in hundredths of a second.
+    EXPECT_THAT(beeps("a.mov"), Pointwise(DoubleNear(0.011), claps)) << codec;
+    expect_in_step("a.mkv", 3);
+  }
+}
+
 TEST_F(Audio, FollowsThePicturesWhereTimeStartsAgain) {
   make_clapper("-c:a mp2 -mpegts_flags initial_discontinuity part.ts");
   ok("cat part.ts part.ts part.ts | framelane run - -o a.mkv");
