@@ -33,7 +33,7 @@ target_compile_features(framelane PUBLIC cxx_std_20)
 target_include_directories(framelane PUBLIC include PRIVATE src)
 target_link_libraries(framelane PRIVATE fmt::fmt Threads::Threads)
 
-foreach(folder image graph ops language backend/cpu backend/cuda pipeline io runtime)
+foreach(folder image codec graph ops language backend/cpu backend/cuda pipeline io runtime)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(apps/cli)

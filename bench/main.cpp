@@ -6,6 +6,7 @@
 #include <span>
 
 #include "framelane/error.hpp"
+#include "jpeg.hpp"
 #include "measure.hpp"
 
 namespace framelane::bench {
@@ -13,7 +14,7 @@ namespace {
 
 constexpr const char* usage = R"(Usage: framelane_bench [--device cpu|cuda] [FILTER]
 
-Times framelane beside OpenCV on the CPU and beside NPP on a GPU, and checks every output. FILTER keeps the cases whose
+Times framelane beside OpenCV on the CPU and beside NPP and nvJPEG on a GPU, and checks every output. FILTER keeps the cases whose
 names contain it. The status is 1 if a check fails, but not if a bar is missed.
 )";
 
@@ -55,6 +56,7 @@ std::string verdict(Bar bar, const Measurement& measured) {
 
 /// Prints a row for each case as it is measured, and returns whether every check passed.
 bool print_table(const Rig& rig, const std::vector<Case>& jobs, const Scene& scene) {
+  if (jobs.empty()) return true;
   constexpr const char* columns = "{:<69} {:>9} {:>9} {:>6} {:<11} {:>7} {:>7} {:>13}  {:<6} {}\n";
   fmt::print("\n{}. A copy moves {:.0f} GB/s. Microseconds a frame, on {}.\n", rig.description(),
              rig.bandwidth() / 1000, scene.description());
@@ -88,14 +90,19 @@ bool compare_on_cpu(const std::vector<Case>& jobs, const Scene& scene) {
   return (cores == 1 || print_table(*make_cpu_rig(cores), jobs, scene)) && alone;
 }
 
-bool compare_on_gpu([[maybe_unused]] const std::vector<Case>& jobs, [[maybe_unused]] const Scene& scene, bool asked) {
+bool compare_on_gpu([[maybe_unused]] const std::vector<Case>& jobs, [[maybe_unused]] const Scene& scene,
+                    const Request& request) {
 #ifdef FRAMELANE_HAS_NPP
   const std::string reason = why_unusable(Device::cuda());
-  if (reason.empty()) return print_table(*make_gpu_rig(), jobs, scene);
+  if (reason.empty()) {
+    const std::unique_ptr<Rig> rig = make_gpu_rig();
+    const bool passed = print_table(*rig, jobs, scene);
+    return compare_jpeg(*rig, scene, request.filter) && passed;
+  }
 #else
   const std::string reason = "this build did not find NPP";
 #endif
-  if (asked) throw Error("cannot compare on a GPU: " + reason);
+  if (request.device.kind == Device::Kind::cuda) throw Error("cannot compare on a GPU: " + reason);
   fmt::print("\nNo comparison on a GPU: {}\n", reason);
   return true;
 }
@@ -107,12 +114,13 @@ int run(const Request& request) {
   }
   std::vector<Case> jobs = cases();
   std::erase_if(jobs, [&](const Case& job) { return label(job).find(request.filter) == std::string::npos; });
-  if (jobs.empty()) throw UsageError(fmt::format("no case has '{}' in its name", request.filter));
+  if (jobs.empty() && !request.filter.starts_with("jpeg"))
+    throw UsageError(fmt::format("no case has '{}' in its name", request.filter));
 
   const Scene scene;
   const Device::Kind kind = request.device.kind;
   const bool cpu_passed = kind == Device::Kind::cuda || compare_on_cpu(jobs, scene);
-  const bool gpu_passed = kind == Device::Kind::cpu || compare_on_gpu(jobs, scene, kind == Device::Kind::cuda);
+  const bool gpu_passed = kind == Device::Kind::cpu || compare_on_gpu(jobs, scene, request);
   return cpu_passed && gpu_passed ? 0 : 1;
 }
 

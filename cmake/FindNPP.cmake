@@ -1,4 +1,4 @@
-# Gives NPP's image functions and the CUDA runtime as one target, NPP::NPP. NVIDIA's wheels have no unversioned
+# Gives NPP's image functions, nvJPEG and the CUDA runtime as one target, NPP::NPP. NVIDIA's wheels have no unversioned
 # library names and no compiler, so FindCUDAToolkit cannot find them.
 include(FindPackageHandleStandardArgs)
 
@@ -9,7 +9,7 @@ find_path(NPP_INCLUDE_DIR npp.h HINTS ${npp_roots} PATH_SUFFIXES include NO_CACH
 find_path(NPP_RUNTIME_INCLUDE_DIR cuda_runtime.h HINTS ${npp_roots} PATH_SUFFIXES include NO_CACHE)
 set(npp_variables NPP_INCLUDE_DIR NPP_RUNTIME_INCLUDE_DIR)
 set(npp_libraries "")
-foreach(name nppial nppicc nppidei nppif nppig nppim nppist nppitc nppc cudart)
+foreach(name nppial nppicc nppidei nppif nppig nppim nppist nppitc nppc nvjpeg cudart)
   find_library(NPP_${name}_LIBRARY NAMES ${name} lib${name}.so.13 NAMES_PER_DIR
     HINTS ${npp_roots} PATH_SUFFIXES lib lib64 NO_CACHE)
   list(APPEND npp_variables NPP_${name}_LIBRARY)

@@ -8,11 +8,12 @@
 
 #include "framelane/device.hpp"
 #include "framelane/frame.hpp"
+#include "framelane/jpeg.hpp"
 
 namespace framelane {
 
 /// What one of a pipeline's values is.
-enum class ValueKind : std::uint8_t { picture, h264, hevc };
+enum class ValueKind : std::uint8_t { picture, jpeg, h264, hevc };
 
 /// One value that a pipeline delivers, and what its receiver can take.
 struct Output {
@@ -26,7 +27,8 @@ struct Output {
   /// Repeats the last column or row where the width or height is odd, as some codecs need.
   bool even_size = false;
   /// A video stream needs timestamps, so `run` encodes it. A pipeline delivers the pictures that go into it.
-  std::vector<ValueKind> kinds{ValueKind::picture};
+  /// With `jpeg` first, a picture is encoded as that step would by default, but keeps its chroma's resolution.
+  std::vector<ValueKind> kinds{ValueKind::picture, ValueKind::jpeg};
 };
 
 struct PipelineOptions {
@@ -43,6 +45,18 @@ struct PipelineOptions {
   bool planar_input = false;
 };
 
+/// Where one output of one frame goes: a view for a picture, or a Jpeg for a file.
+struct Receiver {
+  // NOLINTBEGIN(google-explicit-constructor): any of them may be passed to `run`
+  Receiver(const View& picture) : view(picture) {}
+  Receiver(const Frame& picture) : view(picture) {}
+  Receiver(Jpeg& file) : jpeg(&file) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  View view{};
+  Jpeg* jpeg = nullptr;
+};
+
 /// A description such as `gray | diff | threshold 25`, ready to run on frame after frame.
 ///
 /// One thread at a time may use a pipeline; separate pipelines are independent. A frame of another type than the
@@ -55,21 +69,30 @@ class Pipeline {
   Pipeline& operator=(Pipeline&&) noexcept;
   ~Pipeline();
 
-  /// What frames of this type turn into, in the order of the options' outputs. It touches no device.
+  /// What frames of this type turn into, in the order of the options' outputs. For a JPEG that is the picture
+  /// in it. It touches no device.
   [[nodiscard]] std::vector<FrameType> output_types(const FrameType& input) const;
   /// The width over the height of each output's pixels, given that of the input's. Shown so, nothing is stretched.
   [[nodiscard]] std::vector<double> output_aspects(const FrameType& input, double aspect = 1) const;
 
-  /// Computes one frame into the caller's views, which must have the formats and sizes of `output_types` and must
-  /// not overlap the input or each other.
+  /// Computes one frame into a receiver for each output. Views must have the formats and sizes of `output_types`,
+  /// and must not overlap the input or each other.
   ///
   /// On a GPU the work is queued on `stream`. If every view is device memory the call returns at once, and after
-  /// the first frame it neither allocates nor waits, so it can be captured in a CUDA graph. Otherwise it returns
-  /// when the outputs are complete. Calls on different streams must be ordered by the caller.
-  void run(const View& input, std::span<const View> outputs, Stream stream = nullptr);
-  void run(const View& input, const View& output, Stream stream = nullptr) { run(input, {&output, 1}, stream); }
+  /// the first frame it neither allocates nor waits, so one without a Jpeg can be captured in a CUDA graph. Otherwise
+  /// it returns when the views are complete. Calls on different streams must be ordered by the caller.
+  void run(const View& input, std::span<const Receiver> outputs, Stream stream = nullptr);
+  void run(const View& input, const Receiver& output, Stream stream = nullptr) { run(input, {&output, 1}, stream); }
 
-  /// Computes one frame and returns the first output in a new frame: on the device if the input is, else on the host.
+  /// Does all that a first frame would, such as compiling and allocating, so that the next frame of this type and
+  /// alignment costs no more than any other. The outputs are written and waited for, and the frame is forgotten.
+  void warm_up(const View& input, std::span<const Receiver> outputs, Stream stream = nullptr);
+  void warm_up(const View& input, const Receiver& output, Stream stream = nullptr) {
+    warm_up(input, {&output, 1}, stream);
+  }
+
+  /// Computes one frame and returns the first output, a picture, in a new frame: on the device if the input is, else on
+  /// the host.
   [[nodiscard]] Frame operator()(const View& input, Stream stream = nullptr);
 
   /// Forgets earlier frames.

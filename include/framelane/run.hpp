@@ -92,7 +92,7 @@ struct Report {
   /// The first frame as it was read, and as each output took it.
   FrameType input{};
   std::vector<FrameType> outputs{};
-  /// For each output, such as "H.264 by x264". Empty for one that is not a video stream.
+  /// For each output, such as "H.264 by x264". Empty for one that is neither video nor JPEG.
   std::vector<std::string> encoders{};
   /// Whether the run was stopped before the end of an input that has one. The new files are then valid but short,
   /// and have not replaced older ones.

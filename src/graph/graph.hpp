@@ -145,8 +145,20 @@ struct Reduce {
   BufferId buffer = 0;
 };
 
+/// Makes a JPEG file of one or three planes. Only the GPU's plans have it: on the CPU libjpeg takes stored planes.
+struct Encode {
+  /// Grey or planar YUV.
+  Format format = Format::gray;
+  int quality = 0;
+  /// For the first `capacity` bytes, for any further ones, and for the count of all.
+  BufferId host = 0;
+  BufferId spill = 0;
+  BufferId size = 0;
+  std::size_t capacity = 0;
+};
+
 struct Stage {
-  using Work = std::variant<Load, Store, Fill, Stencil, Fold, Gather, Reduce>;
+  using Work = std::variant<Load, Store, Fill, Stencil, Fold, Gather, Reduce, Encode>;
 
   Work work;
   std::vector<PlaneId> inputs;

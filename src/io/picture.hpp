@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "framelane/frame.hpp"
+#include "framelane/jpeg.hpp"
 
 namespace framelane::io {
 
@@ -47,6 +48,8 @@ struct Tags {
 struct Picture {
   Frame frame;
   Tags tags;
+  /// For a sink that takes JPEG. The frame then has a type but no pixels.
+  std::shared_ptr<Jpeg> jpeg{};
 };
 
 /// The simplest fraction that is close to a positive number: 30000/1001 for 29.97003.

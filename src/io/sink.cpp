@@ -22,7 +22,11 @@ Output or_mosaic(std::vector<Format> accepted) {
 }
 
 SinkKind container(std::string_view summary, const char* muxer) {
-  return {summary, Holds::many, {.kinds = {ValueKind::h264, ValueKind::hevc, ValueKind::picture}}, nullptr, muxer};
+  return {summary,
+          Holds::many,
+          {.kinds = {ValueKind::h264, ValueKind::hevc, ValueKind::jpeg, ValueKind::picture}},
+          nullptr,
+          muxer};
 }
 
 SinkKind bare_stream(ValueKind codec) { return {"a bare stream", Holds::many, {.kinds = {codec, ValueKind::picture}}}; }
@@ -34,14 +38,15 @@ SinkKind still(std::string_view summary, Output takes) {
 }
 
 const std::map<std::string_view, SinkKind>& kinds() {
-  static const SinkKind jpeg = still<StillCodec::jpeg>(
-      "JPEG", {.formats = {yuv420p, yuv422p, yuv444p, gray}, .matrix = Matrix::bt601, .range = Range::full});
+  static const SinkKind jpeg = still<StillCodec::jpeg>("JPEG", {.kinds = {ValueKind::jpeg, ValueKind::picture}});
   static const SinkKind tiff =
       still<StillCodec::tiff>("TIFF", or_mosaic({gray, gray16le, rgb24, rgba, rgb48le, rgba64le}));
   static const std::map<std::string_view, SinkKind> all{
       {".mp4", container("MP4", "mp4")},
       {".mov", container("QuickTime", "mov")},
       {".mkv", container("Matroska", "matroska")},
+      {".avi", {"AVI", Holds::many, {.kinds = {ValueKind::jpeg, ValueKind::picture}}, nullptr, "avi"}},
+      {".mjpeg", bare_stream(ValueKind::jpeg)},
       {".h264", bare_stream(ValueKind::h264)},
       {".hevc", bare_stream(ValueKind::hevc)},
       {".h265", bare_stream(ValueKind::hevc)},

@@ -78,6 +78,8 @@ class SteadyType {
 /// Encodes once for all the outlets, of which there may be none.
 [[nodiscard]] std::unique_ptr<Sink> make_video_sink(VideoEncoder& encoder, std::span<const Outlet> outlets,
                                                     Context& context);
+/// For a container, a bare stream of JPEG files, or no outlet at all.
+[[nodiscard]] std::unique_ptr<Sink> make_motion_jpeg_sink(const Outlet* outlet, Context& context);
 /// Such as "a.mp4 and a.mkv", or "null".
 [[nodiscard]] std::string names_of(std::span<const Outlet> outlets);
 

@@ -1,77 +1,26 @@
 #include "io/still_encoder.hpp"
 
-#include <turbojpeg.h>
-
 #include <algorithm>
 #include <cstring>
 
+#include "codec/jpeg.hpp"
 #include "image/layout.hpp"
 #include "io/encoder.hpp"
 
 namespace framelane::io {
 namespace {
 
-constexpr int jpeg_quality = 90;
-
 const std::uint8_t* row_of(const View& frame, int plane, int y) {
   return frame.planes[plane].data + y * frame.planes[plane].stride;
 }
 
-/// TurboJPEG reads luma as far as subsampled chroma reaches, which is past the edge of an odd size.
-std::vector<std::uint8_t> luma_repeated_to(const View& frame, Size padded) {
-  const Size size = frame.type.size;
-  std::vector<std::uint8_t> luma;
-  luma.reserve(static_cast<std::size_t>(padded.width) * padded.height);
-  for (int y = 0; y < padded.height; ++y) {
-    const std::uint8_t* row = row_of(frame, 0, std::min(y, size.height - 1));
-    luma.insert(luma.end(), row, row + size.width);
-    luma.insert(luma.end(), padded.width - size.width, row[size.width - 1]);
-  }
-  return luma;
-}
-
-/// The JFIF header's two densities, which without a unit give only the pixels' shape. TurboJPEG cannot set them.
-void set_jpeg_aspect(std::vector<std::uint8_t>& jpeg, Ratio aspect) {
-  constexpr std::size_t densities = 14;
+std::vector<std::uint8_t> finish_jpeg(const Picture& picture) {
+  const std::span<const std::uint8_t> bytes = picture.jpeg->bytes();
+  std::vector<std::uint8_t> file(bytes.begin(), bytes.end());
   AVRational shape{};
-  av_reduce(&shape.num, &shape.den, aspect.numerator, aspect.denominator, 0xffff);
-  const std::array bytes{shape.num >> 8, shape.num, shape.den >> 8, shape.den};
-  std::ranges::transform(bytes, jpeg.begin() + densities, [](int value) { return static_cast<std::uint8_t>(value); });
-}
-
-std::vector<std::uint8_t> encode_jpeg(const Picture& picture, const std::string& output) {
-  const View& frame = picture.frame;
-  const Size size = frame.type.size;
-  const Layout& layout = layout_of(frame.type.format);
-  const int sampling = layout.model == Model::gray ? TJSAMP_GRAY
-                       : layout.half_height        ? TJSAMP_420
-                       : layout.half_width         ? TJSAMP_422
-                                                   : TJSAMP_444;
-  std::array<const std::uint8_t*, 3> planes{};
-  std::array<int, 3> strides{};
-  for (int p = 0; p < plane_count(frame.type.format); ++p) {
-    planes[p] = frame.planes[p].data;
-    strides[p] = static_cast<int>(frame.planes[p].stride);
-  }
-  std::vector<std::uint8_t> luma;
-  const Size padded{tjPlaneWidth(0, size.width, sampling), tjPlaneHeight(0, size.height, sampling)};
-  if (padded != size) {
-    luma = luma_repeated_to(frame, padded);
-    planes[0] = luma.data();
-    strides[0] = padded.width;
-  }
-
-  const std::unique_ptr<void, int (*)(tjhandle)> compressor(tjInitCompress(), tjDestroy);
-  if (!compressor) throw std::bad_alloc();
-  std::uint8_t* bytes = nullptr;
-  unsigned long count = 0;
-  const int status = tjCompressFromYUVPlanes(compressor.get(), planes.data(), size.width, strides.data(), size.height,
-                                             sampling, &bytes, &count, jpeg_quality, TJFLAG_ACCURATEDCT);
-  const std::unique_ptr<std::uint8_t, void (*)(std::uint8_t*)> owner(bytes, tjFree);
-  if (status != 0) throw EncoderError(output, tjGetErrorStr2(compressor.get()));
-  std::vector<std::uint8_t> jpeg(bytes, bytes + count);
-  set_jpeg_aspect(jpeg, picture.tags.aspect);
-  return jpeg;
+  av_reduce(&shape.num, &shape.den, picture.tags.aspect.numerator, picture.tags.aspect.denominator, 0xffff);
+  codec::set_jpeg_aspect(file, shape.num, shape.den);
+  return file;
 }
 
 Frame big_endian(const View& from) {
@@ -123,7 +72,7 @@ std::vector<std::uint8_t> encode_still(StillCodec codec, const Picture& picture,
     case StillCodec::ppm:
       return encode_lossless("ppm", {}, picture, output);
   }
-  return encode_jpeg(picture, output);
+  return finish_jpeg(picture);
 }
 
 }  // namespace framelane::io

@@ -10,7 +10,7 @@ namespace framelane::io {
 
 enum class StillCodec : std::uint8_t { jpeg, png, tiff, pgm, ppm };
 
-/// The bytes of a file that holds a host picture, whose format must be one that the codec's sink takes. `output`
+/// The bytes of a file that holds a picture as the codec's sink takes it. `output`
 /// names the file in messages. Any number of threads may call it.
 [[nodiscard]] std::vector<std::uint8_t> encode_still(StillCodec codec, const Picture& picture,
                                                      const std::string& output);

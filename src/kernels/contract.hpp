@@ -26,6 +26,11 @@ struct Footprint {
   Depths depths = Depths::kept;
   /// Whether every result is 0 or 255, so that an executor may keep it as one bit.
   bool makes_mask = false;
+
+  /// Whether a Site tells even output columns from odd ones.
+  [[nodiscard]] constexpr bool sees_column_parity() const {
+    return period == 2 || across != Rate::same || down == Rate::half;
+  }
 };
 
 /// A pixel's parities, and the largest value that the output plane can hold.

@@ -160,6 +160,13 @@ auto shift_round(Px<L, H> value) {
   return shift_down<Bits>(value + constant<(1 << (Bits - 1))>());
 }
 
+/// Divides by 2^Bits. Halves go down and up in turn: they are so common in a mean of few pixels that always rounding
+/// them up would tint the picture.
+template <int Bits, class Site, Bound L, Bound H>
+auto shift_evenly(Px<L, H> value) {
+  return shift_down<Bits>(value + constant<(1 << (Bits - 1)) - 1 + Site::x>());
+}
+
 /// Divides wide lanes by a power of two that is a parameter, rounding down.
 template <Bound L, Bound H>
 Px<L, H> shift_down_by(Px<L, H> value, int bits) {

@@ -10,6 +10,6 @@
 template <class... Operators>
 struct OperatorList {};
 
-using Stencils = OperatorList<Mix, Scale, Combine, Lookup, Threshold, Distance, Minimum, Maximum, Bilinear, Malvar,
-                              Mosaic, Double, DoubleWidth, Halve, HalveWidth, Sobel>;
+using Stencils = OperatorList<Mix, FineMix, Scale, Combine, Lookup, Threshold, Distance, Minimum, Maximum, Bilinear,
+                              Malvar, Mosaic, Double, DoubleWidth, DoubleHeight, Halve, HalveWidth, HalveHeight, Sobel>;
 using Reductions = OperatorList<Otsu>;

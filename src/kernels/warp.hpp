@@ -15,4 +15,8 @@
 #include "kernels/warp/fold.hpp"
 #include "kernels/warp/reduce.hpp"
 #include "kernels/warp/store.hpp"
+#include "kernels/jpeg/layout.hpp"
+#include "kernels/jpeg/block.hpp"
+#include "kernels/jpeg/scan.hpp"
+#include "kernels/jpeg/interval.hpp"
 // clang-format on

@@ -1,6 +1,7 @@
 #include "language/program.hpp"
 
 #include "language/parser.hpp"
+#include "ops/compression.hpp"
 #include "ops/conversion.hpp"
 #include "ops/delivery.hpp"
 #include "ops/storage.hpp"
@@ -10,8 +11,9 @@ namespace framelane::language {
 struct Program::Parsed {
   struct Delivery {
     Output output;
-    /// A picture: for a video stream, the one that goes into it.
+    /// A picture: for an encoder, the one that goes into it.
     ValueId value = 0;
+    std::optional<int> jpeg_quality{};
   };
 
   Script script;
@@ -23,8 +25,15 @@ Program::Program(std::string_view text, std::span<const Output> outputs) {
   for (const Output& output : outputs) {
     const Script& script = parsed.script;
     const ValueId value = script.value_for(output, "the output");
-    parsed.deliveries.push_back(
-        {output, script.kind_of(value) == ValueKind::picture ? value : script.maker_of(value).input});
+    const ValueKind kind = script.kind_of(value);
+    Parsed::Delivery delivery{output, kind == ValueKind::picture ? value : script.maker_of(value).input};
+    if (kind == ValueKind::jpeg || (kind == ValueKind::picture && output.kinds.front() == ValueKind::jpeg)) {
+      const ops::JpegSettings jpeg =
+          kind == ValueKind::jpeg ? ops::JpegSettings::of(script.maker_of(value).arguments) : ops::JpegSettings{};
+      delivery.output = {output.name, jpeg.formats, Matrix::bt601, Range::full};
+      delivery.jpeg_quality = jpeg.quality;
+    }
+    parsed.deliveries.push_back(std::move(delivery));
   }
   parsed_ = std::make_shared<const Parsed>(std::move(parsed));
 }
@@ -56,11 +65,12 @@ Lowered Program::lower(const FrameType& input, bool as_planar, double aspect) co
     }
   }
 
-  for (const auto& [output, value] : parsed_->deliveries) {
+  for (const auto& [output, value, jpeg_quality] : parsed_->deliveries) {
     builder.begin_step(output.name.empty() ? "output" : "output @" + output.name);
     const ops::Picture picture = ops::fitted_to(builder, values[value], output);
     ops::store_output(builder, picture, static_cast<int>(lowered.outputs.size()));
     lowered.outputs.push_back(picture.type());
+    lowered.jpeg_qualities.push_back(jpeg_quality);
     lowered.aspects.push_back(aspects[value]);
     lowered.results.push_back(describe(picture));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +19,8 @@ struct Lowered {
   std::vector<FrameType> outputs;
   /// The width over the height of each output's pixels.
   std::vector<double> aspects;
+  /// Set for each output that is to be a JPEG of its picture.
+  std::vector<std::optional<int>> jpeg_qualities;
   /// For each of `graph.steps`, the picture that it gives: format, size, colour and the range of its counts.
   std::vector<std::string> results;
 };

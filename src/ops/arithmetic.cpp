@@ -57,6 +57,9 @@ graph::Stencil affine(std::span<const Term> terms, double offset, int top, int p
   throw std::logic_error("weights too large for 32 bits");
 }
 
+/// In 256ths, for a sum that adds `rise` at most. Full-range chroma reaches 255.5, which has to round down.
+int rounding_offset(int offset, int rise) { return std::min(offset * 256 + 128, 0xffff - rise); }
+
 }  // namespace
 
 PlaneId weighted_sum(Builder& builder, std::span<const Term> terms, double offset, int bits) {
@@ -85,9 +88,22 @@ PlaneId quick_weighted_sum(Builder& builder, std::span<const Term> terms, int of
     params.weights[i] = static_cast<int>(weights[i]);
     rise += std::max(params.weights[i], 0) * 0xff;
   }
-  // Full-range chroma reaches 255.5, which has to round down.
-  params.offset = std::min(offset * 256 + 128, 0xffff - rise);
+  params.offset = rounding_offset(offset, rise);
   return builder.make(graph::Stencil::of<kernels::Mix>(params), planes_of(terms));
+}
+
+PlaneId fine_weighted_sum(Builder& builder, std::span<const Term> terms, int offset) {
+  constexpr int half_way = 0x8000;
+  kernels::FineMix::Params params{.coarse = {}, .sixty_fourths = {{}, half_way}};
+  const std::vector<Fixed> weights = rounded_weights(terms, 14);
+  Fixed rise = 0;
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    params.coarse.weights[i] = static_cast<int>((weights[i] + 32) >> 6);
+    params.sixty_fourths.weights[i] = static_cast<int>(weights[i]) - 64 * params.coarse.weights[i];
+    rise += std::max<Fixed>(weights[i], 0) * 0xff;
+  }
+  params.coarse.offset = rounding_offset(offset, static_cast<int>(rise >> 6)) - (half_way >> 6);
+  return builder.make(graph::Stencil::of<kernels::FineMix>(params), planes_of(terms));
 }
 
 PlaneId with_bits(Builder& builder, PlaneId plane, int from, int to) {

@@ -21,6 +21,8 @@ PlaneId weighted_sum(Builder& builder, std::span<const Term> terms, double offse
 /// The same for three bytes that start at zero and whose sum is known to be a byte. It is within a level of exact,
 /// and twice as fast.
 PlaneId quick_weighted_sum(Builder& builder, std::span<const Term> terms, int offset);
+/// The same at twice the cost, with errors too small to show in a JPEG of the highest quality.
+PlaneId fine_weighted_sum(Builder& builder, std::span<const Term> terms, int offset);
 
 /// Maps the whole range of one depth to that of another.
 PlaneId with_bits(Builder& builder, PlaneId plane, int from, int to);

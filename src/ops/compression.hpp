@@ -30,4 +30,13 @@ struct Compression {
   [[nodiscard]] static Compression of(ValueKind codec, const Arguments& arguments);
 };
 
+/// What a `jpeg` step asks for. As it starts, it is a sink's default encoder.
+struct JpegSettings {
+  int quality = 90;
+  /// The picture is converted to the one that loses least.
+  std::vector<Format> formats{Format::yuv420p, Format::yuv422p, Format::yuv444p, Format::gray};
+
+  [[nodiscard]] static JpegSettings of(const Arguments& arguments);
+};
+
 }  // namespace framelane::ops

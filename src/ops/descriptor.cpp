@@ -24,6 +24,8 @@ std::string_view describe(ValueKind kind) {
   switch (kind) {
     case ValueKind::picture:
       break;
+    case ValueKind::jpeg:
+      return "JPEG files";
     case ValueKind::h264:
       return "an H.264 stream";
     case ValueKind::hevc:

@@ -77,7 +77,9 @@ PlaneId channel(Builder& builder, const Picture& picture, const Encoding& to, st
   const std::vector<Term> terms = terms_of(picture, to, index);
   const int zero = counts_of(to, index).zero;
   const bool quick = from.model == Model::rgb && to.model != Model::rgb && from.bits == 8 && to.bits == 8;
-  return quick ? quick_weighted_sum(builder, terms, zero) : weighted_sum(builder, terms, zero, to.bits);
+  if (!quick) return weighted_sum(builder, terms, zero, to.bits);
+  const bool as_in_jpeg = to.model == Model::yuv && to.colour.range == Range::full;
+  return (as_in_jpeg ? fine_weighted_sum : quick_weighted_sum)(builder, terms, zero);
 }
 
 Planes channels(Builder& builder, const Picture& picture, const Encoding& to) {

@@ -59,6 +59,9 @@ std::optional<graph::Stencil> as_octave(const Sweep& across, const Sweep& down) 
     if (stands_still(down)) return Stencil::of<kernels::HalveWidth>({*blend});
     const auto y = as_halving(down);
     if (y && y->weights[0] == 8 && blend->weights[0] == 8) return Stencil::of<kernels::Halve>();
+  } else if (stands_still(across)) {
+    if (const auto y = as_doubling(down)) return Stencil::of<kernels::DoubleHeight>({{y->front(), y->back()}});
+    if (const auto y = as_halving(down)) return Stencil::of<kernels::HalveHeight>({*y});
   }
   return std::nullopt;
 }

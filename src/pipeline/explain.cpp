@@ -39,8 +39,9 @@ std::string describe(const graph::Pass& pass, const graph::Plan& plan, const std
   texts.reserve(steps.size());
   for (const std::size_t step : steps) texts.emplace_back(step_texts[step]);
   if (texts.empty()) texts.emplace_back("copy");
+  const bool encodes = pass.back().as<graph::Encode>() != nullptr;
   return fmt::format("{}  (reads {}, writes {})", fmt::join(texts, " | "), bytes_in_words(bytes_in(read, plan)),
-                     bytes_in_words(bytes_in(written, plan)));
+                     encodes ? "JPEG to the host" : bytes_in_words(bytes_in(written, plan)));
 }
 
 }  // namespace

@@ -12,24 +12,47 @@
 #include "language/program.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/explain.hpp"
+#include "pipeline/jpeg.hpp"
 #include "pipeline/memory.hpp"
 
 namespace framelane {
 namespace {
 
-void check_outputs(const View& input, std::span<const View> outputs, std::span<const FrameType> types) {
+using Qualities = std::vector<std::optional<int>>;
+
+void check_reachable(const View& view, Device device) {
+  if (view.memory == Memory::device && device.kind == Device::Kind::cpu) {
+    throw UsageError("the pipeline runs on the CPU, but a view is device memory");
+  }
+}
+
+void check_view_of_output(std::size_t index, const View& view, const FrameType& type, const View& input,
+                          Device device) {
+  if (view.type.format != type.format || view.type.size != type.size) {
+    throw UsageError(fmt::format("output {} is {}, but its view is {}", index, name(type), name(view.type)));
+  }
+  check_view(view);
+  if (overlap(view, input)) throw UsageError(fmt::format("output {} overlaps the input", index));
+  check_reachable(view, device);
+}
+
+void check_outputs(const View& input, std::span<const Receiver> outputs, std::span<const FrameType> types,
+                   const Qualities& jpeg_qualities, Device device) {
   if (outputs.size() != types.size()) {
     throw UsageError(fmt::format("the pipeline has {} outputs, but {} views were given", types.size(), outputs.size()));
   }
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const View& output = outputs[i];
-    if (output.type.format != types[i].format || output.type.size != types[i].size) {
-      throw UsageError(fmt::format("output {} is {}, but its view is {}", i, name(types[i]), name(output.type)));
+    const Receiver& output = outputs[i];
+    if (jpeg_qualities[i].has_value() != (output.jpeg != nullptr)) {
+      throw UsageError(
+          fmt::format("output {} is {}", i,
+                      jpeg_qualities[i] ? "a JPEG file, so it needs a Jpeg" : "a picture, so it needs a view"));
     }
-    check_view(output);
-    if (overlap(output, input)) throw UsageError(fmt::format("output {} overlaps the input", i));
+    if (output.jpeg == nullptr) check_view_of_output(i, output.view, types[i], input, device);
     for (std::size_t j = 0; j < i; ++j) {
-      if (overlap(output, outputs[j])) throw UsageError(fmt::format("outputs {} and {} overlap", j, i));
+      if (output.jpeg == outputs[j].jpeg && (output.jpeg != nullptr || overlap(output.view, outputs[j].view))) {
+        throw UsageError(fmt::format("outputs {} and {} overlap", j, i));
+      }
     }
   }
 }
@@ -43,6 +66,7 @@ class Pipeline::Impl {
     FrameType input;
     Device device;
     std::vector<FrameType> outputs;
+    Qualities jpeg_qualities;
     Engine engine;
   };
 
@@ -58,12 +82,19 @@ class Pipeline::Impl {
     return lowered;
   }
 
-  [[nodiscard]] graph::Plan plan(const graph::Graph& graph, Device device) const {
-    return device.kind == Device::Kind::cuda ? cuda::plan(graph, options.fuse) : cpu::plan(graph, options.fuse);
+  [[nodiscard]] graph::Plan plan(const language::Lowered& lowered, Device device) const {
+    if (device.kind != Device::Kind::cuda) return cpu::plan(lowered.graph, options.fuse);
+    graph::Graph graph = lowered.graph;
+    for (std::size_t i = 0; i < lowered.outputs.size(); ++i) {
+      if (const std::optional<int> quality = lowered.jpeg_qualities[i]) {
+        encode_instead_of_storing(graph, static_cast<int>(i), lowered.outputs[i], *quality);
+      }
+    }
+    return cuda::plan(std::move(graph), options.fuse);
   }
 
-  [[nodiscard]] Engine engine(const graph::Graph& graph, Device device) const {
-    graph::Plan planned = plan(graph, device);
+  [[nodiscard]] Engine engine(const language::Lowered& lowered, Device device) const {
+    graph::Plan planned = plan(lowered, device);
     std::vector<graph::Buffer> buffers = planned.buffers;
     return {std::move(buffers), device,
             device.kind == Device::Kind::cuda ? cuda::make_executor(std::move(planned), cuda::Gpu::get(device.index))
@@ -78,9 +109,9 @@ class Pipeline::Impl {
           input.memory == Memory::device ? Device::cuda(cuda::Gpu::holding(input.planes[0].data).index) : Device::cpu();
     }
     if (!ready || ready->input != input.type || ready->device != device) {
-      language::Lowered lowered = lower(input.type);
+      const language::Lowered lowered = lower(input.type);
       ready.reset();
-      ready = Ready{input.type, device, std::move(lowered.outputs), engine(lowered.graph, device)};
+      ready = Ready{input.type, device, lowered.outputs, lowered.jpeg_qualities, engine(lowered, device)};
     }
     return *ready;
   }
@@ -88,6 +119,8 @@ class Pipeline::Impl {
   PipelineOptions options;
   language::Program program;
   std::optional<Ready> ready;
+  /// Room for what each output is bound to.
+  std::vector<View> bound;
 };
 
 Pipeline::Pipeline(std::string_view text, PipelineOptions options)
@@ -104,15 +137,29 @@ std::vector<double> Pipeline::output_aspects(const FrameType& input, double aspe
   return impl_->program.lower(input, impl_->options.planar_input, aspect).aspects;
 }
 
-void Pipeline::run(const View& input, std::span<const View> outputs, Stream stream) {
+void Pipeline::run(const View& input, std::span<const Receiver> outputs, Stream stream) {
   Impl::Ready& ready = impl_->ready_for(input);
-  check_outputs(input, outputs, ready.outputs);
-  bool on_device = input.memory == Memory::device;
-  for (const View& output : outputs) on_device |= output.memory == Memory::device;
-  if (on_device && ready.device.kind == Device::Kind::cpu) {
-    throw UsageError("the pipeline runs on the CPU, but a view is device memory");
+  check_reachable(input, ready.device);
+  check_outputs(input, outputs, ready.outputs, ready.jpeg_qualities, ready.device);
+  impl_->bound.resize(outputs.size());
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const std::optional<int> quality = ready.jpeg_qualities[i];
+    impl_->bound[i] =
+        quality ? outputs[i].jpeg->impl_->open(ready.outputs[i], *quality, ready.device) : outputs[i].view;
   }
-  ready.engine.run(input, outputs, stream);
+  ready.engine.run(input, impl_->bound, stream);
+  for (const Receiver& output : outputs) {
+    if (output.jpeg != nullptr) output.jpeg->impl_->close(stream);
+  }
+}
+
+void Pipeline::warm_up(const View& input, std::span<const Receiver> outputs, Stream stream) {
+  run(input, outputs, stream);
+  reset();
+  if (const Device device = impl_->ready_for(input).device; device.kind == Device::Kind::cuda) {
+    const cuda::Current current(cuda::Gpu::get(device.index));
+    cuda::synchronise(stream);
+  }
 }
 
 Frame Pipeline::operator()(const View& input, Stream stream) {
@@ -121,7 +168,7 @@ Frame Pipeline::operator()(const View& input, Stream stream) {
   std::vector<Frame> frames;
   frames.reserve(ready.outputs.size());
   for (const FrameType& type : ready.outputs) frames.emplace_back(type, memory, ready.device.index);
-  run(input, std::vector<View>(frames.begin(), frames.end()), stream);
+  run(input, std::vector<Receiver>(frames.begin(), frames.end()), stream);
   return frames.front();
 }
 
@@ -131,11 +178,11 @@ void Pipeline::reset() {
 
 std::string Pipeline::explain(const FrameType& input) const {
   const language::Lowered lowered = impl_->lower(input);
-  return explanation(lowered, impl_->plan(lowered.graph, impl_->options.device), impl_->options.device);
+  return explanation(lowered, impl_->plan(lowered, impl_->options.device), impl_->options.device);
 }
 
 int Pipeline::kernel_count(const FrameType& input) const {
-  return static_cast<int>(impl_->plan(impl_->lower(input).graph, impl_->options.device).passes.size());
+  return static_cast<int>(impl_->plan(impl_->lower(input), impl_->options.device).passes.size());
 }
 
 }  // namespace framelane

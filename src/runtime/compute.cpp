@@ -61,31 +61,32 @@ std::shared_ptr<const Result> Compute::operator()(io::Picture picture) {
   result->tags = picture.tags;
   if (streams_ && result->on_gpu) {
     renew_surfaces(*result);
-    queue(picture.frame, *result->on_gpu, result->outputs, *streams_);
+    queue(picture.frame, *result, *streams_);
     return {std::make_shared<InFlight>(std::move(picture.frame), result), result.get()};
   }
-  run(picture.frame, result->outputs, nullptr);
+  run(picture.frame, result->outputs, *result, nullptr);
   return result;
 }
 
 Result Compute::allocate(const FrameType& input) const {
   const std::vector<FrameType> types = pipeline_.output_types(input);
   Result result;
-  const auto make = [&](const FrameType& type, Memory memory) {
-    result.bytes += packed_bytes(type);
-    return Frame(type, memory, streams_ ? streams_->gpu.index : 0);
+  for (const Target& target : targets_) result.jpegs.push_back(target.is_jpeg ? std::make_unique<Jpeg>() : nullptr);
+  const auto make = [&](std::size_t i, Memory memory) {
+    result.bytes += packed_bytes(types[i]);
+    if (targets_[i].is_jpeg) return Frame(View{types[i]}, nullptr);
+    return Frame(types[i], memory, streams_ ? streams_->gpu.index : 0);
   };
   if (!streams_) {
-    for (const FrameType& type : types) result.outputs.push_back(make(type, Memory::host));
+    for (std::size_t i = 0; i < types.size(); ++i) result.outputs.push_back(make(i, Memory::host));
     return result;
   }
   result.bytes += packed_bytes(input);
   Result::OnGpu buffers{&streams_->gpu, {}, {}, cuda::Event(streams_->gpu)};
   for (std::size_t i = 0; i < types.size(); ++i) {
     const bool borrowed = targets_[i].has_surfaces_for(types[i]);
-    buffers.outputs.push_back(borrowed ? targets_[i].encoder->take_surface() : make(types[i], Memory::device));
-    result.outputs.push_back(borrowed || targets_[i].is_null() ? buffers.outputs.back()
-                                                               : make(types[i], Memory::pinned));
+    buffers.outputs.push_back(borrowed ? targets_[i].encoder->take_surface() : make(i, Memory::device));
+    result.outputs.push_back(borrowed || targets_[i].is_null() ? buffers.outputs.back() : make(i, Memory::pinned));
   }
   result.on_gpu = std::move(buffers);
   return result;
@@ -99,7 +100,9 @@ void Compute::renew_surfaces(Result& result) const {
   }
 }
 
-void Compute::queue(const View& input, Result::OnGpu& buffers, const std::vector<Frame>& outputs, Streams& streams) {
+void Compute::queue(const View& input, Result& result, Streams& streams) {
+  Result::OnGpu& buffers = result.on_gpu.value();
+  const std::vector<Frame>& outputs = result.outputs;
   // A stream waits for an event as it was last recorded when `hold` was called, so all frames can share these two.
   const bool is_there = input.memory == Memory::device;
   if (!is_there) {
@@ -110,20 +113,23 @@ void Compute::queue(const View& input, Result::OnGpu& buffers, const std::vector
     streams.uploaded.hold(streams.compute.get());
   }
 
-  run(is_there ? input : buffers.input.view(), buffers.outputs, streams.compute.get());
+  run(is_there ? input : buffers.input.view(), buffers.outputs, result, streams.compute.get());
   streams.computed.record(streams.compute.get());
 
   streams.computed.hold(streams.download.get());
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    if (outputs[i].view().memory != Memory::device)
+    if (outputs[i].view().memory == Memory::pinned)
       cuda::copy_async(buffers.outputs[i], outputs[i], streams.download.get());
   }
   buffers.downloaded.record(streams.download.get());
 }
 
-void Compute::run(const View& input, const std::vector<Frame>& outputs, Stream stream) {
-  views_.assign(outputs.begin(), outputs.end());
-  pipeline_.run(input, views_, stream);
+void Compute::run(const View& input, const std::vector<Frame>& outputs, const Result& result, Stream stream) {
+  receivers_.clear();
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    receivers_.push_back(result.jpegs[i] ? Receiver(*result.jpegs[i]) : Receiver(outputs[i]));
+  }
+  pipeline_.run(input, receivers_, stream);
 }
 
 }  // namespace framelane::runtime

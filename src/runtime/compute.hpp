@@ -20,6 +20,8 @@ struct Result {
   io::Tags tags{};
   /// One for each target, in host memory. Those of `null` and of NVENC stay on the GPU if they were made there.
   std::vector<Frame> outputs{};
+  /// For each target that takes JPEG, whose frames have only a type. Null for the others.
+  std::vector<std::unique_ptr<Jpeg>> jpegs{};
   /// Of all the buffers.
   std::size_t bytes = 0;
 
@@ -63,15 +65,15 @@ class Compute {
 
   [[nodiscard]] Result allocate(const FrameType& input) const;
   void renew_surfaces(Result& result) const;
-  void queue(const View& input, Result::OnGpu& buffers, const std::vector<Frame>& outputs, Streams& streams);
-  void run(const View& input, const std::vector<Frame>& outputs, Stream stream);
+  void queue(const View& input, Result& result, Streams& streams);
+  void run(const View& input, const std::vector<Frame>& outputs, const Result& result, Stream stream);
 
   const std::vector<Target>& targets_;
   std::optional<Streams> streams_;
   Pipeline pipeline_;
   FrameType input_type_;
   io::Pool<Result> results_;
-  std::vector<View> views_;
+  std::vector<Receiver> receivers_;
 };
 
 }  // namespace framelane::runtime

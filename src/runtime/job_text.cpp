@@ -18,18 +18,21 @@ std::string describe_input(const runtime::Reader& reader) {
 std::string describe_transfers(runtime::Setup& setup, const std::vector<FrameType>& outputs) {
   if (setup.device().kind != Device::Kind::cuda) return "Transfers\n  none\n";
   std::size_t down = 0;
+  bool jpeg = false;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const runtime::Target& target = setup.targets()[i];
-    if (!target.is_null() && !(target.encoding && target.encoding->gpu)) down += packed_bytes(outputs[i]);
+    jpeg |= target.is_jpeg;
+    if (!target.is_null() && !target.is_jpeg && !(target.encoding && target.encoding->gpu))
+      down += packed_bytes(outputs[i]);
   }
   return fmt::format(
-      "Transfers\n  {} bytes up and {} bytes down a frame, in pinned memory, beside the kernels\n{}",
-      packed_bytes(setup.reader().first_type()), down,
+      "Transfers\n  {} bytes up and {} bytes{} down a frame, in pinned memory, beside the kernels\n{}",
+      packed_bytes(setup.reader().first_type()), down, jpeg ? " and the JPEG" : "",
       setup.reader().decoder().empty() ? "" : "  If NVDEC takes the video, only its compressed bytes go up\n");
 }
 
 std::string describe_target(const runtime::Target& target) {
-  if (target.is_null()) return "null";
+  if (target.outlets.empty() && !target.encoding) return "null";
   if (!target.encoding)
     return fmt::format("{} ({})", io::names_of(target.outlets), target.outlets.front().kind->summary);
   const bool may_fall_back =

@@ -144,6 +144,7 @@ class Run {
         const Frame& frame = result.outputs[output];
         io::Picture picture{frame.view().memory == Memory::device ? frame : Frame(frame, next->result), result.tags};
         picture.tags.aspect = next->aspect;
+        if (target.is_jpeg) picture.jpeg = {next->result, result.jpegs[output].get()};
         if (sink) sink->write(picture);
         ++lane.frames;
       }
@@ -173,7 +174,7 @@ class Run {
     for (const std::size_t index : setup.target_of_output()) {
       const Target& target = setup.targets()[index];
       report.outputs.push_back(types[index]);
-      report.encoders.push_back(target.encoding ? target.encoding->summary() : "");
+      report.encoders.push_back(target.encoder_summary(setup.device()));
     }
     return report;
   }

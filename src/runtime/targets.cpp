@@ -14,7 +14,7 @@ namespace {
 using language::Script;
 using language::ValueId;
 
-const std::vector any_kind{ValueKind::picture, ValueKind::h264, ValueKind::hevc};
+const std::vector any_kind{ValueKind::picture, ValueKind::jpeg, ValueKind::h264, ValueKind::hevc};
 
 std::string extension_for(const Destination& destination, const Script& script) {
   if (destination.path == "raw:-") return ".raw";
@@ -22,6 +22,8 @@ std::string extension_for(const Destination& destination, const Script& script) 
   switch (script.kind_of(script.value_for({.name = destination.value, .kinds = any_kind}, "standard output"))) {
     case ValueKind::picture:
       break;
+    case ValueKind::jpeg:
+      return ".mjpeg";
     case ValueKind::h264:
       return ".h264";
     case ValueKind::hevc:
@@ -54,15 +56,20 @@ class Router {
     io::Outlet outlet = outlet_of(destination, script_, job_, context_);
     Output takes = outlet.kind != nullptr ? outlet.kind->takes : Output{.kinds = any_kind};
     takes.name = destination.value;
+    // A sink that adds no encoder of its own stores only pictures.
+    if (outlet.kind != nullptr && takes.kinds.front() == ValueKind::picture) takes.kinds = {ValueKind::picture};
     const std::string receiver = outlet.path ? outlet.path->name() : "null";
     const ValueId value = script_.value_for(takes, receiver);
     taken_.insert(value);
 
     std::optional<ops::Compression> compression;
-    if (const ValueKind kind = script_.kind_of(value); kind != ValueKind::picture) {
-      compression = ops::Compression::of(kind, script_.maker_of(value).arguments);
-    } else if (takes.kinds.front() != ValueKind::picture) {
-      compression = ops::Compression{takes.kinds.front()};
+    const bool is_picture = script_.kind_of(value) == ValueKind::picture;
+    const ValueKind stored = is_picture ? takes.kinds.front() : script_.kind_of(value);
+    const bool is_video = stored == ValueKind::h264 || stored == ValueKind::hevc;
+    if (is_video && !is_picture) {
+      compression = ops::Compression::of(stored, script_.maker_of(value).arguments);
+    } else if (is_video) {
+      compression = ops::Compression{stored};
       if (takes.name.empty() && value != script_.last) passed_over_last_ = receiver;
     }
 
@@ -70,8 +77,9 @@ class Router {
     if (compression) index = encoders_.try_emplace({value, compression->codec}, index).first->second;
     if (index == routes_.targets.size()) add_target(std::move(takes), compression);
     routes_.of_output.push_back(index);
-    if (outlet.kind == nullptr) return;
     Target& target = routes_.targets[index];
+    target.is_jpeg = stored == ValueKind::jpeg;
+    if (outlet.kind == nullptr) return;
     if (target.encoding) target.encoding->bare |= outlet.kind->container == nullptr;
     target.outlets.push_back(std::move(outlet));
   }
@@ -113,9 +121,16 @@ void Target::encode_on(std::optional<int> gpu) {
   takes.even_size = true;
 }
 
+std::string Target::encoder_summary(Device device) const {
+  if (is_jpeg) return device.kind == Device::Kind::cuda ? "JPEG by the GPU" : "JPEG by libjpeg-turbo";
+  return encoding ? encoding->summary() : "";
+}
+
 std::unique_ptr<io::Sink> Target::make_sink(io::Context& context) const {
   if (encoder) return io::make_video_sink(*encoder, outlets, context);
-  return outlets.empty() ? nullptr : outlets.front().kind->make(*outlets.front().path, context);
+  const io::Outlet* outlet = outlets.empty() ? nullptr : &outlets.front();
+  if (outlet != nullptr && outlet->kind->make != nullptr) return outlet->kind->make(*outlet->path, context);
+  return is_jpeg ? io::make_motion_jpeg_sink(outlet, context) : nullptr;
 }
 
 Routes route(const Job& job, io::Context& context) {

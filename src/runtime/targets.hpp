@@ -17,8 +17,10 @@ struct Target {
   std::optional<io::VideoEncoder::Settings> encoding{};
   /// Opened once the device and the first frame are known, and only for a run.
   std::unique_ptr<io::VideoEncoder> encoder{};
+  /// Whether the pipeline delivers a JPEG file of the picture.
+  bool is_jpeg = false;
 
-  [[nodiscard]] bool is_null() const { return outlets.empty() && !encoding; }
+  [[nodiscard]] bool is_null() const { return outlets.empty() && !encoding && !is_jpeg; }
   /// Whether a frame of this type is made in the encoder's own memory on the GPU.
   [[nodiscard]] bool has_surfaces_for(const FrameType& type) const {
     return encoder && encoder->has_surfaces_for(type);
@@ -26,6 +28,8 @@ struct Target {
 
   /// Has the pipeline deliver what NVENC on this GPU takes or, without one, what x264 or x265 does.
   void encode_on(std::optional<int> gpu);
+  /// Such as "H.264 by x264". Empty where nothing is encoded with loss.
+  [[nodiscard]] std::string encoder_summary(Device device) const;
   /// Null for `null`.
   [[nodiscard]] std::unique_ptr<io::Sink> make_sink(io::Context& context) const;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <stdexcept>
 #include <utility>
 
 namespace framelane::test {
@@ -153,6 +154,8 @@ class Interpreter {
   }
 
   /// Only a value that some pixel has can score higher than the one below it.
+  static void run(const graph::Encode& /*encode*/) { throw std::logic_error("only the GPU encodes inside a pass"); }
+
   void run(const graph::Reduce& reduce) {
     std::vector<int> sorted = in().pixels;
     std::sort(sorted.begin(), sorted.end());

@@ -29,13 +29,9 @@ class DeviceCopy {
 
   /// Brings back the bytes between the rows too.
   void copy_back() const {
-    for (const Plane& plane : planes_) {
-      for (std::size_t done = 0; done < plane.host.size(); done += max_side) {
-        const FrameType run{Format::gray,
-                            {static_cast<int>(std::min<std::size_t>(plane.host.size() - done, max_side)), 1}};
-        copy(View::of(run, plane.device.get() + done, 0, Memory::device), View::of(run, plane.host.data() + done));
-      }
-    }
+    const cuda::Current current(cuda::Gpu::get(0));
+    cuda::synchronise(nullptr);
+    for (const Plane& plane : planes_) cuda::download(cuda::Gpu::get(0), plane.device.get(), plane.host);
   }
 
  private:

@@ -147,7 +147,7 @@ testing::AssertionResult gives_the_plain_result(const Job& job, const RunFrame& 
   }
   for (std::uint32_t frame = 0; frame < 3; ++frame) {
     const GuardedFrame input(random_frame(job.input, frame).view(), job.input_placement);
-    plain.run(input.view(), std::vector<View>(expected.begin(), expected.end()));
+    plain.run(input.view(), std::vector<Receiver>(expected.begin(), expected.end()));
     run(input.view(), actual_views);
     for (std::size_t i = 0; i < expected.size(); ++i) {
       testing::AssertionResult result = same_pixels(actual_views[i], expected[i].view());

@@ -44,7 +44,7 @@ TEST(Views, ThatCannotBeRightAreRefused) {
   EXPECT_THAT([&] { pipeline.run(View{small}, output); }, refuses("no data"));
   EXPECT_THAT([&] { pipeline.run(View::of(small, pixels, 3), output); }, refuses("stride of 3 bytes"));
   EXPECT_THAT([&] { pipeline.run(input, Frame({Format::gray, {4, 3}})); }, refuses("is 4x2 gray, but its view is 4x3"));
-  EXPECT_THAT([&] { pipeline.run(input, std::span<const View>{}); }, refuses("0 views"));
+  EXPECT_THAT([&] { pipeline.run(input, std::span<const Receiver>{}); }, refuses("0 views"));
   EXPECT_THAT([&] { pipeline.run(input, View{small, output.view().planes, Memory::device}); }, refuses("on the CPU"));
   EXPECT_THAT([] { (void)Frame({Format::gray, {32769, 1}}); }, refuses("32768 pixels a side"));
   EXPECT_THAT([] { (void)Frame({Format::gray, {16000, 16000}}); }, refuses("250 million"));

@@ -13,7 +13,7 @@ void run_on_device(Pipeline& pipeline, const View& input, std::span<const View> 
   const std::vector<DeviceCopy> device_outputs(outputs.begin(), outputs.end());
   std::vector<View> views(outputs.size());
   std::ranges::transform(device_outputs, views.begin(), &DeviceCopy::view);
-  pipeline.run(device_input.view(), views);
+  pipeline.run(device_input.view(), std::vector<Receiver>(views.begin(), views.end()));
   for (const DeviceCopy& output : device_outputs) output.copy_back();
 }
 
@@ -28,7 +28,8 @@ TEST_P(RandomPipelines, GiveTheSameBytesFusedOrNotAndRewrittenOrNot) {
       for (const bool rewrite : {true, false}) {
         Pipeline pipeline(job.text, {.device = device, .outputs = job.outputs, .fuse = fuse, .rewrite = rewrite});
         const auto run = [&](const View& input, std::span<const View> outputs) {
-          device == Device::cpu() ? pipeline.run(input, outputs) : run_on_device(pipeline, input, outputs);
+          if (device != Device::cpu()) return run_on_device(pipeline, input, outputs);
+          pipeline.run(input, std::vector<Receiver>(outputs.begin(), outputs.end()));
         };
         EXPECT_TRUE(gives_the_plain_result(job, run)) << "fuse " << fuse << ", rewrite " << rewrite;
       }

@@ -40,8 +40,9 @@ TEST(StepList, EveryExampleTakesEveryFormat) {
 TEST_P(Descriptors, EveryExampleIsTheSameUnfusedOnAwkwardMemory) {
   const FrameType type{Format::bayer_grbg12, {745, 531}};
   for (const StepInfo& info : steps()) {
-    Pipeline fused = pipeline(info.example);
-    Pipeline unfused(info.example, {.device = device(), .fuse = false, .rewrite = false});
+    const std::vector<Output> picture{{.kinds = {ValueKind::picture}}};
+    Pipeline fused(info.example, {.device = device(), .outputs = picture});
+    Pipeline unfused(info.example, {.device = device(), .outputs = picture, .fuse = false, .rewrite = false});
     const GuardedFrame output(unfused.output_types(type).front(), {.misalignment = 1, .padding = 3});
     for (const int frame : {1, 2}) {
       const Frame input = random_frame(type, frame);

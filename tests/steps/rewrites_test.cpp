@@ -163,7 +163,7 @@ TEST_P(Rewrites, APreviewCannotChangeARecording) {
     Pipeline both(text, {.device = device(), .outputs = {recording, {.name = "seen"}}, .rewrite = false});
     const std::vector<FrameType> types = both.output_types(input.type());
     const std::array frames{Frame(types[0]), Frame(types[1])};
-    both.run(input, std::array{frames[0].view(), frames[1].view()});
+    both.run(input, std::array<Receiver, 2>{frames[0], frames[1]});
     EXPECT_TRUE(same_pixels(frames[0], run(text, input, recording))) << text;
     EXPECT_TRUE(same_pixels(frames[1], run(text, input, {.name = "seen"}))) << text;
   }

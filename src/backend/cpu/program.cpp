@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <map>
+#include <stdexcept>
 #include <tuple>
 #include <utility>
 
@@ -76,6 +77,10 @@ class Builder {
     if (!stage.inputs.empty()) wiring.from = planes_[stage.inputs.front()];
     if (!stage.outputs.empty()) wiring.to = planes_[stage.outputs.front()];
     lower(work, wiring, program_);
+  }
+
+  static void add(const graph::Encode& /*encode*/, const graph::Stage& /*stage*/) {
+    throw std::logic_error("the CPU does not encode inside a pass");
   }
 
   /// The loads of one buffer's channels share a node, which splits off all of them at once.

@@ -1,7 +1,11 @@
 #include "backend/cuda/constants.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <optional>
+
+#include "codec/jpeg.hpp"
 
 namespace framelane::cuda {
 namespace {
@@ -51,6 +55,32 @@ std::optional<std::vector<TapPair>> pair_entries(const graph::Taps& taps, const 
   return entries;
 }
 
+kernels::ComponentTables component_tables(const codec::JpegCoding& coding, std::size_t table) {
+  const auto gain = [](int k) { return k == 0 ? std::sqrt(8.0) : 4 * std::cos(k * std::numbers::pi / 16); };
+  const auto entry = [](codec::JpegCoding::Code code, int value_bits) {
+    return code.bits << value_bits << 5 | (code.length + value_bits);
+  };
+  // Makes halves round away from zero, as in libjpeg. They are common in DC, where rounding them to even costs
+  // smooth pictures 0.08 dB at quality 95.
+  constexpr double past_ties = 1 + 4e-6;
+  const codec::JpegCoding::Codes& ac = coding.ac.at(table);
+  kernels::ComponentTables tables{};
+  for (int i = 0; i < 64; ++i) {
+    const int at = kernels::zigzag(i);
+    tables.factors[i] = static_cast<float>(past_ties / (coding.steps.at(table)[i] * gain(at / 8) * gain(at % 8)));
+  }
+  for (int size = 0; size < 16; ++size) {
+    tables.codes[kernels::first_dc_symbol + size] = entry(coding.dc.at(table)[size], size);
+    for (int zeros = 0; zeros < 16; ++zeros) tables.codes[16 * zeros + size] = entry(ac[16 * zeros + size], size);
+    const int exponent = 126 + size;
+    for (int zeros = 0; zeros < 63; ++zeros) {
+      tables.run_lengths[zeros][exponent % 16] =
+          zeros / 16 * ac[kernels::sixteen_zeros].length + ac[zeros % 16 * 16 + size].length + size;
+    }
+  }
+  return tables;
+}
+
 }  // namespace
 
 template <class Entry>
@@ -79,6 +109,22 @@ Constants::Pairs Constants::pairs(const graph::Taps& taps, int width, int step, 
     }
   }
   return pairs_.at(key);
+}
+
+Constants::Jpeg Constants::jpeg(const graph::Encode& encode, Size size, const kernels::JpegShape& shape) {
+  if (const auto known = jpegs_.find(&encode); known != jpegs_.end()) return known->second;
+  codec::JpegCoding coding = codec::jpeg_coding({encode.format, size}, encode.quality, shape.mcus());
+  const auto header_bytes = static_cast<int>(coding.header.size());
+  coding.header.resize(header_bytes + 2 * sizeof(unsigned));
+  const int intervals = shape.intervals({size.width, size.height});
+  const kernels::JpegTables tables{
+      {component_tables(coding, 0), component_tables(coding, shape.components > 1 ? 1 : 0)}};
+  return jpegs_[&encode] = {
+             .tables = keep(std::vector{tables}),
+             .ledger = {keep(std::vector<unsigned>(2)), keep(std::vector<unsigned>(intervals)),
+                        keep(std::vector<unsigned long long>(intervals / kernels::intervals_in_a_group + 1))},
+             .header = reinterpret_cast<const unsigned*>(keep(coding.header)),
+             .header_bytes = header_bytes};
 }
 
 unsigned* Constants::counts(const graph::Reduce& reduce, graph::Depth depth) {

@@ -22,6 +22,13 @@ class Constants {
     int sharing;
   };
 
+  struct Jpeg {
+    const kernels::JpegTables* tables;
+    kernels::JpegLedger ledger;
+    const unsigned* header;
+    int header_bytes;
+  };
+
   explicit Constants(Upload upload) : upload_(std::move(upload)) {}
 
   const int* table(const std::vector<int>& entries);
@@ -29,6 +36,7 @@ class Constants {
   /// For a source `width` pixels wide, of `step` bytes each, and threads of `pixels` outputs.
   Pairs pairs(const graph::Taps& taps, int width, int step, int pixels);
   unsigned* counts(const graph::Reduce& reduce, graph::Depth depth);
+  Jpeg jpeg(const graph::Encode& encode, Size size, const kernels::JpegShape& shape);
 
  private:
   template <class Entry>
@@ -38,6 +46,7 @@ class Constants {
   std::vector<std::shared_ptr<std::uint8_t>> memory_;
   std::map<const void*, void*> uploaded_;
   std::map<std::tuple<const graph::Taps*, int, int, int>, Pairs> pairs_;
+  std::map<const graph::Encode*, Jpeg> jpegs_;
 };
 
 }  // namespace framelane::cuda

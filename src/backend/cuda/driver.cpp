@@ -97,11 +97,12 @@ std::shared_ptr<CUstream_st> make_stream(const Gpu& gpu) {
   return owned(gpu, stream, api().destroy_stream);
 }
 
-Event::Event(const Gpu& gpu) {
+Event::Event(const Gpu& gpu, Waiting waiting) {
   const Current current(gpu);
   const BesideCapture beside_capture;
   CUevent event = nullptr;
-  check(api().create_event(&event, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING), "create an event");
+  const unsigned sleeps = waiting == Waiting::sleeps ? CU_EVENT_BLOCKING_SYNC : CU_EVENT_DEFAULT;
+  check(api().create_event(&event, sleeps | CU_EVENT_DISABLE_TIMING), "create an event");
   event_ = owned(gpu, event, api().destroy_event);
 }
 

@@ -49,6 +49,8 @@ class Current {
 [[nodiscard]] std::shared_ptr<std::uint8_t> allocate_pinned(const Gpu& gpu, std::size_t bytes);
 /// New device memory that holds these bytes by the time the call returns.
 [[nodiscard]] std::shared_ptr<std::uint8_t> upload(const Gpu& gpu, std::span<const std::byte> bytes);
+/// Copies device memory that nothing is writing, and waits for no other work.
+void download(const Gpu& gpu, const std::uint8_t* from, std::span<std::uint8_t> to);
 
 /// Queues a copy between views of one format and size, with any strides, in any kinds of memory.
 void copy_async(const View& from, const View& to, Stream stream);
@@ -60,12 +62,15 @@ void synchronise(Stream stream);
 
 class Event {
  public:
-  explicit Event(const Gpu& gpu);
+  /// Sleeping leaves the core to others, and spinning returns some tens of microseconds sooner.
+  enum class Waiting : std::uint8_t { sleeps, spins };
+
+  explicit Event(const Gpu& gpu, Waiting waiting = Waiting::sleeps);
 
   void record(Stream stream);
   /// Makes later work on `stream` wait for what was recorded.
   void hold(Stream stream) const;
-  /// Sleeps until what was recorded is done.
+  /// Returns when what was recorded is done.
   void wait() const;
 
  private:

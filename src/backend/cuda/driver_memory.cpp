@@ -24,6 +24,15 @@ void copy_bytes(const void* from, void* to, std::size_t bytes, Stream stream) {
   check(api().copy(unified_address(to), unified_address(from), bytes, stream), "copy memory");
 }
 
+/// A plain copy would go through the default stream, and may return before the bytes arrive.
+void copy_alone(const Gpu& gpu, const void* from, void* to, std::size_t bytes) {
+  const auto stream = make_stream(gpu);
+  const Current current(gpu);
+  const BesideCapture beside_capture;
+  copy_bytes(from, to, bytes, stream.get());
+  synchronise(stream.get());
+}
+
 PlaneView upside_down(PlaneView plane, int rows) { return {plane.data + (rows - 1) * plane.stride, -plane.stride}; }
 
 /// False if CUDA will not take these strides, as it need not for very long ones or within a device.
@@ -83,14 +92,12 @@ std::shared_ptr<std::uint8_t> allocate_pinned(const Gpu& gpu, std::size_t bytes)
 
 std::shared_ptr<std::uint8_t> upload(const Gpu& gpu, std::span<const std::byte> bytes) {
   auto memory = allocate_device(gpu, bytes.size());
-  if (bytes.empty()) return memory;
-  // A plain copy would go through the default stream, and may return before the bytes arrive.
-  const auto stream = make_stream(gpu);
-  const Current current(gpu);
-  const BesideCapture beside_capture;
-  copy_bytes(bytes.data(), memory.get(), bytes.size(), stream.get());
-  synchronise(stream.get());
+  if (!bytes.empty()) copy_alone(gpu, bytes.data(), memory.get(), bytes.size());
   return memory;
+}
+
+void download(const Gpu& gpu, const std::uint8_t* from, std::span<std::uint8_t> to) {
+  copy_alone(gpu, from, to.data(), to.size());
 }
 
 void copy_async(const View& from, const View& to, Stream stream) {

@@ -112,15 +112,28 @@ class Shapes {
   int staging_words_ = 0;
 };
 
+Geometry jpeg_geometry(const kernels::JpegShape& shape, Size size) {
+  using kernels::JpegShared;
+  Geometry geometry;
+  geometry.shape = {
+      .blocks = {static_cast<unsigned>(shape.intervals({size.width, size.height})), 1},
+      .threads = {warp_size, kernels::jpeg_warps},
+      .shared_bytes = shape.most_blocks() == 96 ? unsigned{sizeof(JpegShared<96>)} : unsigned{sizeof(JpegShared<128>)},
+      .early_start = true};
+  return geometry;
+}
+
 }  // namespace
 
 bool fits_in_a_block(const std::vector<graph::Plane>& planes, const graph::Pass& pass, const Schedule& schedule) {
+  if (schedule.jpeg) return true;
   const Shapes shapes(planes, pass, schedule, true);
   return shapes.with_rows(shapes.fewest_rows()).has_value();
 }
 
 Geometry choose_geometry(const std::vector<graph::Plane>& planes, const graph::Pass& pass, const Schedule& schedule,
                          bool staging, int multiprocessors) {
+  if (schedule.jpeg) return jpeg_geometry(*schedule.jpeg, planes[pass.back().inputs.front()].size);
   const Shapes shapes(planes, pass, schedule, staging);
   Geometry best = shapes.with_rows(shapes.fewest_rows()).value();
   if (shapes.warps_cooperate()) {

@@ -15,9 +15,9 @@ constexpr const char* kernel_frame = R"(#include "kernels/warp.hpp"
 struct Arguments {{
 {fields}}};
 
-extern "C" __global__ void __launch_bounds__({threads}, {blocks}) {entry}(const Arguments args) {{
-  const Block<{strip_rows}, {left_lanes}, {right_lanes}> block({block_rows});
+extern "C" __global__ void __launch_bounds__({bounds}) {entry}(const Arguments args) {{
   await_earlier_kernels({make_way});
+  const auto block = {block};
 {shared}{phases}}}
 )";
 
@@ -39,19 +39,44 @@ class KernelWriter {
     for (std::size_t i = 0; i < pass_.size(); ++i) {
       if (pass_[i].as<graph::Reduce>() != nullptr) phases_.add("{}.finish();", reduction(i));
     }
-    // Room for two of the largest blocks holds a thread to 64 registers, which are too few for a gather.
-    const int blocks = schedule_.gathers ? 1 : 2;
+    if (schedule_.jpeg) phases_.add("block.encode();");
+    const std::string block = schedule_.jpeg ? jpeg_interval(*schedule_.jpeg)
+                                             : fmt::format("Block<{}, {}, {}>({})", schedule_.strip_rows,
+                                                           schedule_.left_lanes, schedule_.right_lanes, block_rows);
     using fmt::arg;
     std::string source =
         fmt::format(fmt::runtime(kernel_frame), arg("fields", draft_.arguments.declarations()),
-                    arg("threads", most_warps * kernels::warp_size), arg("blocks", blocks), arg("entry", kernel_entry),
-                    arg("strip_rows", schedule_.strip_rows), arg("left_lanes", schedule_.left_lanes),
-                    arg("right_lanes", schedule_.right_lanes), arg("block_rows", block_rows), arg("make_way", make_way),
-                    arg("shared", draft_.kernel.text()), arg("phases", phases_.text()));
+                    arg("bounds", launch_bounds()), arg("entry", kernel_entry), arg("block", block),
+                    arg("make_way", make_way), arg("shared", draft_.kernel.text()), arg("phases", phases_.text()));
     return {std::move(source), std::move(draft_.arguments), geometry_.shape};
   }
 
  private:
+  /// The threads of a block and the blocks on a multiprocessor, which together set a thread's registers: 64, or 128
+  /// for a gather, or 96 for the 64 coefficients of a JPEG block.
+  [[nodiscard]] std::string launch_bounds() const {
+    if (schedule_.jpeg) return fmt::format("{}, 5", kernels::jpeg_threads);
+    return fmt::format("{}, {}", most_warps * kernels::warp_size, schedule_.gathers ? 1 : 2);
+  }
+
+  std::string jpeg_interval(const kernels::JpegShape& shape) {
+    const auto& encode = std::get<graph::Encode>(pass_.back().work);
+    const Size size = draft_.plan.planes[pass_.back().inputs.front()].size;
+    const Constants::Jpeg jpeg = constants_.jpeg(encode, size, shape);
+    Arguments& arguments = draft_.arguments;
+    const std::array coding{arguments.constant("Extent", "jpeg", kernels::Extent{size.width, size.height}),
+                            arguments.constant("const JpegTables*", "jpeg", jpeg.tables),
+                            arguments.constant("JpegLedger", "jpeg", jpeg.ledger)};
+    const std::array file{arguments.constant("const Word*", "header", jpeg.header),
+                          arguments.constant("int", "header", jpeg.header_bytes),
+                          arguments.address("Byte", encode.host),
+                          arguments.address("Byte", encode.spill),
+                          arguments.address("unsigned long long", encode.size),
+                          arguments.constant("size_t", "capacity", encode.capacity)};
+    return fmt::format("JpegInterval<{}, {}, {}, {}>({}, {{{}}})", shape.across, shape.down, shape.components,
+                       shape.halo, fmt::join(coding, ", "), fmt::join(file, ", "));
+  }
+
   void write_phase(const std::string& block_rows) {
     const Phase& phase = schedule_.phases[phase_];
     rows_.clear();
@@ -88,7 +113,11 @@ class KernelWriter {
     // Last first, so that a plane that is kept as state reuses the rows that a stencil has read.
     for (std::size_t i = pass_.size(); i-- > 0;) {
       if (!is_sink(pass_[i]) || schedule_.slots[i].phase != phase_) continue;
-      each_row(pass_[i].inputs.front(), [&](int y) { write_sink(i, y); });
+      if (!schedule_.jpeg) each_row(pass_[i].inputs.front(), [&](int y) { write_sink(i, y); });
+      for (std::size_t component = 0; schedule_.jpeg && component < pass_[i].inputs.size(); ++component) {
+        each_row(pass_[i].inputs[component],
+                 [&](int y) { draft_.body.add("block.put<{}>({}, {});", component, y, input(i, component, y)); });
+      }
     }
   }
 
@@ -124,6 +153,8 @@ class KernelWriter {
 
   /// Computes row y of a plane in this phase. Only a direct value can be asked for a border.
   std::string row(PlaneId plane, int y, Edge border) {
+    // JPEG fills its last blocks with the last column and row.
+    if (schedule_.jpeg) border = Edge::repeat;
     for (const Edge known : {border, Edge::mirror, Edge::repeat}) {
       const auto found = rows_.find({plane, y, known});
       if (found != rows_.end() && (known == border || border == Edge::any)) return found->second;
@@ -181,9 +212,8 @@ class KernelWriter {
     for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
       std::vector<std::string> lines;
       for (int at = centre - footprint.radius_y; at <= last; ++at) {
-        std::string line = border == Edge::any ? input(index, i, at) : row(stage.inputs[i], at, border);
-        if (footprint.radius_x > 0) line = draft_.body.define("with_halo<{0}, {0}>({1})", footprint.radius_x, line);
-        lines.push_back(std::move(line));
+        const std::string line = border == Edge::any ? input(index, i, at) : row(stage.inputs[i], at, border);
+        lines.push_back(with_halo(line, stage.inputs[i], footprint.radius_x));
       }
       windows.push_back(fmt::format("window({})", fmt::join(lines, ", ")));
     }
@@ -192,6 +222,12 @@ class KernelWriter {
     return draft_.body.define("stencil<{}, {}, {}, {}>({}, {})", stencil.name, stencil.shift_x & 1,
                               sited ? (y + stencil.shift_y) & 1 : 0, draft_.top(stage.outputs.front()),
                               draft_.arguments.params(std::to_string(index), stencil, table), fmt::join(windows, ", "));
+  }
+
+  std::string with_halo(const std::string& row, PlaneId plane, int radius) {
+    if (radius == 0) return row;
+    if (schedule_.jpeg) return draft_.body.define("with_repeated_halo({}, {})", row, draft_.place(plane));
+    return draft_.body.define("with_halo<{0}, {0}>({1})", radius, row);
   }
 
   std::string reduction(std::size_t index) {

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <set>
 
+#include "image/layout.hpp"
+
 namespace framelane::cuda {
 namespace {
 
@@ -32,6 +34,14 @@ Scale rate_of(const Stage& stage) {
   return {static_cast<int>(stencil->footprint.across), static_cast<int>(stencil->footprint.down)};
 }
 
+/// The scale of one of a stage's inputs against its first.
+Scale scale_among_inputs(const Stage& stage, std::size_t input) {
+  const auto* encode = stage.as<graph::Encode>();
+  if (encode == nullptr || input == 0) return {};
+  const Layout& layout = layout_of(encode->format);
+  return {layout.half_width ? -1 : 0, layout.half_height ? -1 : 0};
+}
+
 std::optional<int> octaves_between(int from, int to) {
   if (to == from) return 0;
   if (to == divide_up(from, 2)) return -1;
@@ -51,6 +61,9 @@ class Scheduler {
   std::optional<Schedule> run() && {
     if (pass_.size() > most_stages || !assign_scales() || !normalise_scales()) return std::nullopt;
     mark_direct_values();
+    if (std::ranges::any_of(pass_, [](const Stage& stage) { return stage.as<graph::Encode>() != nullptr; })) {
+      return fit_to_jpeg() ? std::optional(std::move(result_)) : std::nullopt;
+    }
     assign_phases();
     choose_strip_rows();
     add_row_halos();
@@ -87,9 +100,16 @@ class Scheduler {
     for (const auto& [other, value] : result_.values) {
       const auto x = octaves_between(planes_[other].size.width, planes_[plane].size.width);
       const auto y = octaves_between(planes_[other].size.height, planes_[plane].size.height);
-      if (x && y) return Scale{value.scale.x + *x, value.scale.y + *y};
+      if (x && y) return value.scale + Scale{*x, *y};
     }
     return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Scale> scale_of_first_input(const Stage& stage) const {
+    for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
+      if (result_.values.contains(stage.inputs[i])) return value(stage.inputs[i]).scale - scale_among_inputs(stage, i);
+    }
+    return scale_by_size(stage.inputs.front());
   }
 
   bool assign_scale(PlaneId plane, Scale scale) {
@@ -104,12 +124,13 @@ class Scheduler {
         return scale && producer(stage.inputs.front()).as<graph::Load>() != nullptr &&
                assign_scale(stage.outputs.front(), *scale);
       }
-      const auto known = std::ranges::find_if(stage.inputs, [&](PlaneId id) { return result_.values.contains(id); });
-      const auto scale = known == stage.inputs.end() ? scale_by_size(stage.inputs.front()) : value(*known).scale;
+      const auto scale = scale_of_first_input(stage);
       if (!scale) return false;
-      const Scale after{scale->x + rate_of(stage).x, scale->y + rate_of(stage).y};
-      return std::ranges::all_of(stage.inputs, [&](PlaneId plane) { return assign_scale(plane, *scale); }) &&
-             std::ranges::all_of(stage.outputs, [&](PlaneId plane) { return assign_scale(plane, after); });
+      for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
+        if (!assign_scale(stage.inputs[i], *scale + scale_among_inputs(stage, i))) return false;
+      }
+      const Scale after = *scale + rate_of(stage);
+      return std::ranges::all_of(stage.outputs, [&](PlaneId plane) { return assign_scale(plane, after); });
     });
   }
 
@@ -122,7 +143,7 @@ class Scheduler {
       own = own ? Scale{std::max(own->x, value.scale.x), std::max(own->y, value.scale.y)} : value.scale;
     }
     for (auto& [plane, value] : result_.values) {
-      value.scale = {value.scale.x - own.value_or(Scale{}).x, value.scale.y - own.value_or(Scale{}).y};
+      value.scale = value.scale - own.value_or(Scale{});
       if (std::abs(value.scale.x) > 1 || std::abs(value.scale.y) > 1) return false;
       // Strips start on even rows, which at half height may be odd ones.
       const auto* stencil = pass_[value.producer].as<graph::Stencil>();
@@ -143,6 +164,33 @@ class Scheduler {
         if (result_.values.contains(plane)) result_.values.at(plane).direct = direct;
       }
     }
+  }
+
+  /// Lanes that follow the MCUs have no tiles and nothing to store to. They can load other rows, and reach one column
+  /// with a repeated edge, which is enough for every conversion.
+  bool fit_to_jpeg() {
+    int halo = 0;
+    for (std::size_t i = 0; i + 1 < pass_.size(); ++i) {
+      const Stage& stage = pass_[i];
+      const Slot& slot = result_.slots[i];
+      if (stage.inputs.empty()) continue;
+      if (stage.as<graph::Stencil>() == nullptr) return false;
+      if (slot.reach.left + slot.reach.up == 0) continue;
+      const auto is_direct = [&](PlaneId plane) { return value(plane).direct; };
+      if (slot.edge != Edge::repeat || slot.reach.left > 1 || !std::ranges::all_of(stage.inputs, is_direct))
+        return false;
+      // Doubling a repeated edge repeats the result's, but not where an odd size has cut the result short.
+      const Size size = planes_[stage.outputs.front()].size;
+      if ((rate_of(stage).x > 0 && size.width % 2 != 0) || (rate_of(stage).y > 0 && size.height % 2 != 0)) return false;
+      halo = std::max(halo, slot.reach.left);
+    }
+    const Stage& last = pass_.back();
+    if (last.as<graph::Encode>() == nullptr || value(last.inputs.front()).scale != Scale{}) return false;
+    const Scale chroma = scale_among_inputs(last, 1);
+    result_.jpeg = {1 - chroma.x, 1 - chroma.y, static_cast<int>(last.inputs.size()), halo};
+    result_.strip_rows = result_.jpeg->strip_rows();
+    result_.phases.resize(1);
+    return true;
   }
 
   /// Whether a stage reads pixels that its own strip does not compute: other rows, or a border made of other pixels.

@@ -8,7 +8,10 @@
 #include "graph/plan.hpp"
 
 namespace framelane::kernels {
+// clang-format off
 #include "kernels/warp/arguments.hpp"
+#include "kernels/jpeg/layout.hpp"
+// clang-format on
 }  // namespace framelane::kernels
 
 namespace framelane::cuda {
@@ -19,6 +22,8 @@ struct Scale {
   int y = 0;
 
   bool operator==(const Scale&) const = default;
+  Scale operator+(Scale other) const { return {x + other.x, y + other.y}; }
+  Scale operator-(Scale other) const { return {x - other.x, y - other.y}; }
 };
 
 /// What a stage expects past the edge of its input.
@@ -73,6 +78,8 @@ struct Schedule {
   std::map<graph::PlaneId, Value> values;
   std::vector<Tile> tiles;
   std::vector<Phase> phases;
+  /// Set if the kernel ends in JPEG. Its one phase then follows the MCUs instead of a rectangle.
+  std::optional<kernels::JpegShape> jpeg;
   bool gathers = false;
   int strip_rows = 0;
   int left_lanes = 0;

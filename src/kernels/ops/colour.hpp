@@ -15,6 +15,27 @@ struct Mix {
   }
 };
 
+/// A Mix whose weights have six more bits, in a second sum that stays in 16-bit lanes too.
+struct FineMix {
+  static constexpr const char* name = "FineMix";
+  static constexpr Footprint footprint = Mix::footprint;
+
+  /// Both the second sum and the whole must stay between 0 and 65535.
+  struct Params {
+    Mix::Params coarse;
+    Mix::Params sixty_fourths;
+  };
+
+  template <class Site, class Taps>
+  static auto at(const Params& params, Taps a, Taps b, Taps c) {
+    const Mix::Params& fine = params.sixty_fourths;
+    const auto rest = shift_down<6>(weighted_sum<0, 0xffff>(fine.offset, fine.weights, a(), b(), c()));
+    const int* const weights = params.coarse.weights;
+    const int with_rest[] = {weights[0], weights[1], weights[2], 1};
+    return shift_down<8>(weighted_sum<0, 0xffff>(params.coarse.offset, with_rest, a(), b(), c(), rest));
+  }
+};
+
 /// A clamped fixed-point sum of weighted planes, of any depth.
 template <int Inputs>
 struct Affine {

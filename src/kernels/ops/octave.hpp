@@ -48,6 +48,20 @@ struct DoubleWidth {
   }
 };
 
+struct DoubleHeight {
+  static constexpr const char* name = "DoubleHeight";
+  static constexpr Footprint footprint{.radius_y = 1, .border = Border::repeat, .down = Rate::twice};
+
+  struct Params {
+    Blend down[2];
+  };
+
+  template <class Site, class Taps>
+  static auto at(const Params& params, Taps in) {
+    return shift_round<4>(blended(params.down[Site::y], in(0, Site::y - 1), in(0, Site::y)));
+  }
+};
+
 /// The mean of each 2×2 cell.
 struct Halve {
   static constexpr const char* name = "Halve";
@@ -57,7 +71,7 @@ struct Halve {
 
   template <class Site, class Taps>
   static auto at(const Params& /*params*/, Taps in) {
-    return shift_round<2>(in(0, 0) + in(1, 0) + in(0, 1) + in(1, 1));
+    return shift_evenly<2, Site>(in(0, 0) + in(1, 0) + in(0, 1) + in(1, 1));
   }
 };
 
@@ -72,6 +86,20 @@ struct HalveWidth {
 
   template <class Site, class Taps>
   static auto at(const Params& params, Taps in) {
-    return shift_round<4>(blended(params.across, in(0, 0), in(1, 0)));
+    return shift_evenly<4, Site>(blended(params.across, in(0, 0), in(1, 0)));
+  }
+};
+
+struct HalveHeight {
+  static constexpr const char* name = "HalveHeight";
+  static constexpr Footprint footprint{.border = Border::repeat, .down = Rate::half};
+
+  struct Params {
+    Blend down;
+  };
+
+  template <class Site, class Taps>
+  static auto at(const Params& params, Taps in) {
+    return shift_evenly<4, Site>(blended(params.down, in(0, 0), in(0, 1)));
   }
 };

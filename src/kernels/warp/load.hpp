@@ -75,7 +75,9 @@ struct Columns {
       start = max(0, min(place.x, place.width - pixels));
       constexpr auto before = static_cast<Word>(nibbles(-pixels));
       constexpr unsigned long long onwards = nibbles(0);
-      order = place.x < 0 ? before : static_cast<Word>(onwards >> 4 * min(place.x - start, 15));
+      // A mirror matters only near the edge, but a repeated pixel however far past it.
+      const int past = min(place.x - start, Edge == Border::repeat ? pixels : 15);
+      order = place.x < 0 ? before : static_cast<Word>(onwards >> 4 * past);
     } else {
       start = 0;
 #pragma unroll 1

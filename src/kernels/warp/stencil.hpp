@@ -54,7 +54,7 @@ template <class Op, int X, int Y, int Top, class Line, int Count, class... More>
 auto stencil(const typename Op::Params& params, const Window<Line, Count>& first, const More&... more) {
   constexpr int rate = static_cast<int>(Op::footprint.across);
   constexpr int count = scaled(Line::count, rate);
-  constexpr int odd_x = Op::footprint.period == 2 || Op::footprint.across == Rate::twice ? 1 - X : X;
+  constexpr int odd_x = Op::footprint.sees_column_parity() ? 1 - X : X;
   using Taps = RegisterTaps<Op::footprint.radius_y, Line, Count>;
   Planes<Row<Top, count>, Op::footprint.outputs> rows;
 #pragma unroll

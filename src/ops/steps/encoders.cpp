@@ -42,8 +42,28 @@ Compression Compression::of(ValueKind codec, const Arguments& arguments) {
           speed ? std::optional(speed->index) : std::nullopt};
 }
 
+JpegSettings JpegSettings::of(const Arguments& arguments) {
+  using enum Format;
+  return {arguments.get<int>("quality"),
+          {arguments.choice<Format>("sampling", {yuv420p, yuv422p, yuv444p}).value(), gray}};
+}
+
 std::vector<Descriptor> encoder_steps() {
   return {
+      {.name = "jpeg",
+       .summary = "Encodes each frame as a baseline JPEG file, grey if the picture is",
+       .example = "jpeg quality=75",
+       .parameters = {{.name = "quality",
+                       .summary = "On libjpeg's scale: higher is better and larger",
+                       .takes = Takes::integer,
+                       .low = 1,
+                       .high = 100,
+                       .preset = "90"},
+                      {.name = "sampling",
+                       .summary = "The resolution of chroma",
+                       .words = {"420", "422", "444"},
+                       .preset = "420"}},
+       .gives = ValueKind::jpeg},
       {.name = "h264",
        .summary = "Encodes as H.264, in 8-bit 4:2:0",
        .example = "h264 bitrate=8M",

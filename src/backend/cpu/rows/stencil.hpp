@@ -58,8 +58,7 @@ struct Taps {
 template <class Op, class From, class To, int FirstX, int Y, int Parity, int... Input>
 auto evaluate(const typename Op::Params& params, InRows rows, std::ptrdiff_t x,
               std::integer_sequence<int, Input...> /*inputs*/) {
-  constexpr bool sited = Op::footprint.period == 2 || Op::footprint.across == Rate::twice;
-  using Site = SiteOf<sited ? FirstX ^ Parity : 0, Y, top_of<To>>;
+  using Site = SiteOf<Op::footprint.sees_column_parity() ? FirstX ^ Parity : 0, Y, top_of<To>>;
   return Op::template at<Site>(params, Taps<Op, From, Parity>{rows + Input * rows_of<Op>, x}...);
 }
 

@@ -1,0 +1,5 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(TurboJPEG REQUIRED IMPORTED_TARGET GLOBAL libturbojpeg)
+target_link_libraries(framelane PRIVATE PkgConfig::TurboJPEG)
+
+target_sources(framelane PRIVATE jpeg.cpp)
