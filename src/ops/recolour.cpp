@@ -89,6 +89,17 @@ Planes channels(Builder& builder, const Picture& picture, const Encoding& to) {
   return {first, channel(builder, picture, to, 1), channel(builder, picture, to, 2)};
 }
 
+/// From one YUV matrix to another. Luma needs chroma at every pixel, but chroma needs no luma and keeps its size.
+Planes channels_in_other_matrix(Builder& builder, const Picture& picture, const Encoding& to) {
+  Planes planes{channel(builder, resampled(builder, picture, picture.size, {}), to, 0)};
+  for (const std::size_t index : {1, 2}) {
+    std::vector<Term> terms = terms_of(picture, to, index);
+    terms[0] = {terms[1].plane, 0};
+    planes.push_back(weighted_sum(builder, terms, counts_of(to, index).zero, to.bits));
+  }
+  return planes;
+}
+
 std::optional<PlaneId> alpha(Builder& builder, const Picture& picture, const Encoding& to) {
   if (!to.has_alpha) return std::nullopt;
   if (picture.alpha) return with_bits(builder, *picture.alpha, picture.encoding.bits, to.bits);
@@ -119,15 +130,18 @@ bool mixes_channels(const Encoding& from, const Encoding& to) {
 }
 
 Picture recoloured(Builder& builder, Picture picture, const Encoding& target) {
-  if (mixes_channels(picture.encoding, target)) picture = resampled(builder, picture, picture.size, {});
+  const bool mixes = mixes_channels(picture.encoding, target);
+  const bool changes_matrix = mixes && picture.encoding.model == Model::yuv && target.model == Model::yuv &&
+                              picture.encoding.colour.transfer == target.colour.transfer;
+  if (mixes && !changes_matrix) picture = resampled(builder, picture, picture.size, {});
   if (picture.encoding.colour.transfer != target.colour.transfer) picture = as_sdr(builder, picture, target.bits);
   Encoding encoding = target;
   if (target.model == Model::yuv) {
     encoding.subsampling = picture.encoding.subsampling;
     encoding.colour.siting = picture.encoding.model == Model::yuv ? picture.encoding.colour.siting : Siting::centre;
   }
-  return {encoding, picture.size, channels(builder, picture, target), alpha(builder, picture, target),
-          picture.preferred};
+  const Planes planes = (changes_matrix ? channels_in_other_matrix : channels)(builder, picture, target);
+  return {encoding, picture.size, planes, alpha(builder, picture, target), picture.preferred};
 }
 
 }  // namespace framelane::ops
