@@ -27,6 +27,26 @@ std::int64_t merit(const AVStream* stream) {
          ((stream->disposition & AV_DISPOSITION_DEFAULT) != 0 ? 5'000'000 : 0);
 }
 
+/// An AVI is one or more RIFF chunks, which each state their length unless the file was written to a pipe.
+bool avi_ends_early(AVIOContext& file, std::int64_t size) {
+  std::int64_t end = 0;
+  while (end + 8 <= size && avio_seek(&file, end, SEEK_SET) >= 0 && avio_rl32(&file) == MKTAG('R', 'I', 'F', 'F')) {
+    const std::uint32_t length = avio_rl32(&file);
+    if (length == UINT32_MAX) return false;
+    end += 8 + std::int64_t{length};
+  }
+  return end > size;
+}
+
+/// An FLV ends with the length of its last tag, which that tag states too.
+bool flv_ends_early(AVIOContext& file, std::int64_t size) {
+  constexpr int tag_header_bytes = 11;
+  if (avio_seek(&file, size - 4, SEEK_SET) < 0) return true;
+  const std::int64_t length = avio_rb32(&file);
+  return length + 4 > size || avio_seek(&file, size - 4 - length + 1, SEEK_SET) < 0 ||
+         avio_rb24(&file) + tag_header_bytes != length;
+}
+
 Ratio ratio_or(AVRational value, Ratio unknown) {
   return value.num > 0 && value.den > 0 ? Ratio{value.num, value.den} : unknown;
 }
@@ -147,9 +167,13 @@ ffmpeg::Owned<AVPacket> Demuxer::next() {
 void Demuxer::note_ending(int status) {
   check_refused_size(log_);
   if (status != AVERROR_EOF) log_.add(log_.cause(status));
-  // This demuxer drops a part of a frame without a word.
-  if (std::string_view(container_->iformat->name) == "yuv4mpegpipe" && avio_tell(channel_.get()) > end_of_packets_) {
-    log_.add("it ends inside a frame");
+  // These demuxers take a file that stops short for a whole one.
+  const std::string_view format = container_->iformat->name;
+  if (format == "yuv4mpegpipe" && avio_tell(channel_.get()) > end_of_packets_) log_.add("it ends inside a frame");
+  const auto ends_early = format == "avi" ? avi_ends_early : format == "flv" ? flv_ends_early : nullptr;
+  const auto size = file_.size();
+  if (ends_early != nullptr && size && ends_early(*channel_.get(), static_cast<std::int64_t>(*size))) {
+    log_.add("it ends sooner than it says");
   }
 }
 

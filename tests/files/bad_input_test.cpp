@@ -97,6 +97,19 @@ TEST_F(BadInput, AFileCutShortKeepsWhatWasReadable) {
   }
 }
 
+TEST_F(BadInput, AFileCutInItsSoundOrBetweenFramesIsCutShortToo) {
+  for (const std::string file : {"in.avi", "in.flv"}) {
+    ok("ffmpeg -v error -f lavfi -i testsrc2=s=64x48 -f lavfi -i sine -t 2 -c:v libx264 -c:a pcm_s16le " + file);
+    ok("framelane run -o null " + file);
+    const std::string whole = read(file);
+    for (std::size_t tenth = 4; tenth < 10; ++tenth) {
+      write("cut_" + file, whole.substr(0, whole.size() * tenth / 10));
+      EXPECT_TRUE(ends_with(shell("framelane run -o null cut_" + file), 1, {"cut short"})) << file << tenth;
+    }
+  }
+  ok("ffmpeg -v error -i in.avi -c copy -f avi - >piped.avi; framelane run piped.avi -o null");
+}
+
 TEST_F(BadInput, AStillCutShortFails) {
   for (const std::string file : {"in.jpg", "in.png"}) {
     make_clip(file, 1, "320x240");
