@@ -38,13 +38,14 @@ row() {
   long=$(seconds "$2" "$3" "$frames")
   psnr=$(ffmpeg -nostdin -i "$work/out/00000.jpg" -i "$video" -frames:v 1 -f null - \
     -lavfi '[0]scale=out_range=tv,format=yuv420p[still];[still][1]psnr' 2>&1 | sed -n 's/.*PSNR y:\([0-9.]*\).*/\1/p')
-  awk -v name="$1" -v psnr="$psnr" -v bytes="$(stat -c %s "$work/out/00000.jpg")" \
-    "BEGIN { printf \"%-28s %8.0f %10d %10.1f\\n\", name, ($frames - $few) / ($long - $short), bytes, psnr }"
+  awk -v name="$1" -v bytes="$(stat -c %s "$work/out/00000.jpg")" \
+    "BEGIN { printf \"%-28s %8.0f %10d\\n\", name, ($frames - $few) / ($long - $short), bytes }"
+  # The two differ in their colour matrix, so this can tell only a wrong picture from a right one.
   ((${psnr%.*} >= 25)) || { echo "the first file is not the first frame" >&2 && exit 1; }
 }
 
 echo "Frames a second over $frames frames on $(nproc) cores, and the first file"
-printf '%-28s %8s %10s %10s\n' '' frames/s bytes 'luma dB'
+printf '%-28s %8s %10s\n' '' frames/s bytes
 row 'framelane, CPU' ours cpu
 row 'ffmpeg' theirs none
 if "$framelane" run test: --size 64x64 --frames 1 --device cuda 2>/dev/null; then

@@ -89,6 +89,15 @@ std::vector<std::uint8_t> compress_jpeg(const View& frame, int quality) {
   return {bytes, bytes + count};
 }
 
+void decompress_jpeg(Bytes file, const View& rgb) {
+  const std::unique_ptr<void, int (*)(tjhandle)> decompressor(tjInitDecompress(), tjDestroy);
+  if (!decompressor) throw std::bad_alloc();
+  const int status =
+      tjDecompress2(decompressor.get(), file.data(), file.size(), rgb.planes[0].data, rgb.type.size.width,
+                    static_cast<int>(rgb.planes[0].stride), rgb.type.size.height, TJPF_RGB, TJFLAG_ACCURATEDCT);
+  if (status != 0) throw Error(fmt::format("cannot decode JPEG: {}", tjGetErrorStr2(decompressor.get())));
+}
+
 std::size_t most_jpeg_bytes(const FrameType& type) {
   // 22 bits of DC and 63 times 26 of AC, each byte of which may be stuffed, and a restart marker.
   constexpr std::size_t block_bytes = 2 * 208 + 2;

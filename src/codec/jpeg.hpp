@@ -14,6 +14,9 @@ namespace framelane::codec {
 /// By libjpeg-turbo, from host memory.
 [[nodiscard]] std::vector<std::uint8_t> compress_jpeg(const View& frame, int quality);
 
+/// Into a host frame of rgb24 that has the file's size.
+void decompress_jpeg(std::span<const std::uint8_t> file, const View& rgb);
+
 /// No file of such a frame is longer, whatever its pixels, quality and restart interval.
 [[nodiscard]] std::size_t most_jpeg_bytes(const FrameType& type);
 

@@ -10,5 +10,5 @@ target_sources(framelane PRIVATE
   decoder.cpp demuxer.cpp feed.cpp inspector.cpp nal.cpp nvdec.cpp split_decoding.cpp video_reader.cpp
   exif.cpp jpeg_decoder.cpp listing.cpp listing_source.cpp name_pattern.cpp still_source.cpp
   deinterlacer.cpp importer.cpp media_source.cpp orientation.cpp raw_source.cpp scenery.cpp source.cpp test_scene.cpp
-  aac_converter.cpp cuda_device.cpp encoder.cpp muxer.cpp soundtrack.cpp still_encoder.cpp video_encoder.cpp
+  audio_converter.cpp cuda_device.cpp encoder.cpp muxer.cpp soundtrack.cpp still_encoder.cpp video_encoder.cpp
   motion_jpeg_sink.cpp parallel_encoder.cpp raw_sink.cpp sink.cpp still_sink.cpp video_sink.cpp)

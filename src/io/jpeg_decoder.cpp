@@ -94,6 +94,14 @@ std::optional<FrameType> JpegDecoder::type() const {
                    {static_cast<int>(jpeg.image_width), static_cast<int>(jpeg.image_height)}};
 }
 
+Ratio JpegDecoder::aspect() const {
+  const jpeg_decompress_struct& jpeg = state_->jpeg;
+  if (jpeg.X_density == 0 || jpeg.Y_density == 0) return {};
+  // Without a unit the two are a pixel's shape, as FFmpeg writes them. With one they count pixels, so they swap.
+  const Ratio shape = to_ratio(static_cast<double>(jpeg.X_density) / jpeg.Y_density);
+  return jpeg.density_unit == 0 ? shape : shape.inverse();
+}
+
 bool JpegDecoder::decode(const View& frame) {
   jpeg_decompress_struct& jpeg = state_->jpeg;
   const PlaneShape shape = plane_shape(frame.type, 0);

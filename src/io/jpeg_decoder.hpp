@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "framelane/frame.hpp"
+#include "io/picture.hpp"
 
 namespace framelane::io {
 
@@ -18,6 +18,8 @@ class JpegDecoder {
 
   /// Grey or RGB. Nothing for a file that libjpeg does not take: another kind, or a JPEG of 12 bits or without loss.
   [[nodiscard]] std::optional<FrameType> type() const;
+  /// A pixel's width over its height.
+  [[nodiscard]] Ratio aspect() const;
   /// Fills a host frame of that type, with grey where the file fails. Returns whether any of it could be read.
   [[nodiscard]] bool decode(const View& frame);
   /// The first thing that was wrong with the file, or an empty string.

@@ -1,12 +1,30 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <optional>
 
+#include "codec/jpeg.hpp"
 #include "io/muxer.hpp"
 #include "io/parallel_encoder.hpp"
 #include "io/sink.hpp"
 
 namespace framelane::io {
 namespace {
+
+/// Jitter may crowd a few frames into one of AVI's places. More would put them visibly out of step.
+constexpr int most_late_frames = 2;
+
+/// The rare frame of another size has been encoded already, so it is decoded again.
+Picture resized(const Picture& picture, const FrameType& type) {
+  const Frame decoded({Format::rgb24, picture.frame.type().size});
+  codec::decompress_jpeg(picture.jpeg->bytes(), decoded);
+  const std::string text =
+      fmt::format("resize {}x{} | convert {}", type.size.width, type.size.height, name(type.format));
+  const auto jpeg = std::make_shared<Jpeg>();
+  Pipeline(text, {.device = Device::cpu(), .outputs = {{.kinds = {ValueKind::jpeg, ValueKind::picture}}}})
+      .run(decoded, *jpeg);
+  return {Frame(View{type}, nullptr), picture.tags, jpeg};
+}
 
 ffmpeg::Owned<AVCodecParameters> parameters_of(const Picture& picture) {
   const auto codec = ffmpeg::own(avcodec_alloc_context3(nullptr));
@@ -28,7 +46,13 @@ class MotionJpegSink final : public Sink {
         encoder_(StillCodec::jpeg, outlet.path->name(), context,
                  [this](const Picture& picture, auto file) { store(picture, file); }) {}
 
-  void write(const Picture& picture) override { encoder_.add(picture); }
+  void write(const Picture& picture) override {
+    if (!type_) type_ = picture.frame.type();
+    if (picture.frame.type().size == type_->size) return encoder_.add(picture);
+    context_.note(
+        fmt::format("the frames change midway, and {} keeps the first one's {}", outlet_.path->name(), name(*type_)));
+    encoder_.add(resized(picture, *type_));
+  }
 
   void write_sound(const Sound& sound) override {
     encoder_.drain();
@@ -54,8 +78,15 @@ class MotionJpegSink final : public Sink {
     Muxer& muxer = muxer_for(picture);
     const Tags& tags = picture.tags;
     if (tags.sound) muxer.write(*tags.sound);
-    time_ = std::max(av_rescale_q(tags.time - zero_, ffmpeg::rational(tags.tick), ffmpeg::rational(first_.tick)),
-                     time_ + 1);
+    const std::int64_t time =
+        av_rescale_q(tags.time - zero_, ffmpeg::rational(tags.tick), ffmpeg::rational(first_.tick));
+    time_ = std::max(time, time_ + 1);
+    if (time_ > time + most_late_frames) {
+      throw Error(
+          fmt::format("{} has a fixed rate of {:.4g} frames a second, and frame {} comes too soon for it; write "
+                      ".mkv, or give --fps",
+                      outlet_.path->name(), first_.rate.value(), tags.index));
+    }
     // The muxer copies a packet that has no owner, and only reads it.
     packet_->data = const_cast<std::uint8_t*>(file.data());
     packet_->size = static_cast<int>(file.size());
@@ -67,6 +98,7 @@ class MotionJpegSink final : public Sink {
 
   const Outlet& outlet_;
   Context& context_;
+  std::optional<FrameType> type_;
   Tags first_;
   std::int64_t zero_ = 0;
   std::int64_t time_ = -1;

@@ -65,6 +65,7 @@ std::optional<std::uint8_t> silence_in(AVCodecID codec) {
   return name.starts_with("pcm_s") || name.starts_with("pcm_f") ? std::optional<std::uint8_t>(0) : std::nullopt;
 }
 
+bool is_avi(const AVFormatContext& container) { return std::string_view(container.oformat->name) == "avi"; }
 bool is_matroska(const AVFormatContext& container) { return std::string_view(container.oformat->name) == "matroska"; }
 
 }  // namespace
@@ -101,17 +102,19 @@ void Muxer::add_video(const AVCodecParameters& video, const Tags& first) {
 Muxer::Track Muxer::add_audio(const AudioTrack& source) {
   const char* codec = avcodec_get_name(source.codec->codec_id);
   Track track;
-  if (takes_as_it_is(container_->oformat->name, source)) {
+  const bool avi = is_avi(*container_);
+  if (!avi && takes_as_it_is(container_->oformat->name, source)) {
     track.stream = add_stream(*container_, *source.codec, source.tick);
   } else {
     try {
-      track.converter = std::make_unique<AacConverter>(source, path_.name());
+      track.converter = std::make_unique<AudioConverter>(
+          source, avi ? AudioConverter::To::gapless_pcm : AudioConverter::To::aac, path_.name());
     } catch (const Error& error) {
       context_.note(
           fmt::format("a track of {} audio is not carried over to {}: {}", codec, path_.name(), error.what()));
       return {};
     }
-    context_.note(fmt::format("{} cannot hold {} audio, so it is converted to AAC", path_.name(), codec));
+    if (!avi) context_.note(fmt::format("{} cannot hold {} audio, so it is converted to AAC", path_.name(), codec));
     track.stream = add_stream(*container_, *source.codec, track.converter->codec().time_base);
     check(avcodec_parameters_from_context(track.stream->codecpar, &track.converter->codec()));
   }
@@ -121,13 +124,16 @@ Muxer::Track Muxer::add_audio(const AudioTrack& source) {
 }
 
 void Muxer::choose_layout() {
+  if (context_.is_live()) {
+    container_->flush_packets = 1;
+    container_->max_interleave_delta = live_piece_ms * 1000;
+  }
+  if (is_avi(*container_)) return;  // It plays as far as it goes, without its index.
   // An ordinary MP4 is unreadable until it is finished, by going back to its start, which a pipe cannot do.
   if (!is_matroska(*container_) && (context_.is_live() || container_->pb->seekable == 0)) {
     check(av_opt_set(container_->priv_data, "movflags", "frag_keyframe+delay_moov+default_base_moof", 0));
   }
   if (!context_.is_live()) return;
-  container_->flush_packets = 1;
-  container_->max_interleave_delta = live_piece_ms * 1000;
   check(is_matroska(*container_) ? av_opt_set_int(container_->priv_data, "cluster_time_limit", live_piece_ms, 0)
                                  : av_opt_set_int(container_->priv_data, "frag_duration", live_piece_ms * 1000, 0));
 }

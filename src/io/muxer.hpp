@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/aac_converter.hpp"
+#include "io/audio_converter.hpp"
 #include "io/output_path.hpp"
 #include "io/sound.hpp"
 
@@ -22,7 +22,7 @@ class StreamFile {
   virtual void finish() = 0;
 };
 
-/// An MP4, QuickTime or Matroska file, with the sound that goes with the video.
+/// An MP4, QuickTime, Matroska or AVI file, with the sound that goes with the video.
 ///
 /// A live one reaches the system a quarter of a second at a time, and plays up to there if it is never finished.
 class Muxer final : public StreamFile {
@@ -37,7 +37,7 @@ class Muxer final : public StreamFile {
   /// Without a stream it is left out.
   struct Track {
     AVStream* stream = nullptr;
-    std::unique_ptr<AacConverter> converter{};
+    std::unique_ptr<AudioConverter> converter{};
     /// Of the last packet that was copied, in the stream's ticks.
     std::int64_t time = INT64_MIN;
     /// Where its samples end if they are played back to back.

@@ -28,6 +28,8 @@ class OutputPath {
 
   /// For messages.
   [[nodiscard]] std::string name() const;
+  /// Whether each file takes its name from one of several inputs.
+  [[nodiscard]] bool named_after_inputs() const { return !stems_.empty(); }
   /// Whether each frame has a file of its own.
   [[nodiscard]] bool numbered() const { return pattern_.numbered() || !stems_.empty(); }
 

@@ -22,7 +22,9 @@ class JpegSource final : public Source {
     const Frame stored = orientation_ == Orientation{} ? frames.take(type_) : Frame(type_);
     has_picture_ = decoder_->decode(stored);
     if (!has_picture_) return std::nullopt;
-    return Picture{as_described(orientation_.upright(stored, frames), input_, input_.path), even_tags(0, input_.fps)};
+    Tags tags = even_tags(0, input_.fps);
+    tags.aspect = orientation_.transpose ? decoder_->aspect().inverse() : decoder_->aspect();
+    return Picture{as_described(orientation_.upright(stored, frames), input_, input_.path), tags};
   }
 
   [[nodiscard]] std::string damage() const override {

@@ -98,7 +98,7 @@ class Pipeline::Impl {
     std::vector<graph::Buffer> buffers = planned.buffers;
     return {std::move(buffers), device,
             device.kind == Device::Kind::cuda ? cuda::make_executor(std::move(planned), cuda::Gpu::get(device.index))
-                                              : cpu::make_executor(std::move(planned), options.threads)};
+                                              : cpu::make_executor(planned, options.threads)};
   }
 
   Ready& ready_for(const View& input) {

@@ -78,6 +78,10 @@ bool Setup::carries_sound() const {
 void Setup::check_paths(Purpose purpose) const {
   const std::vector<io::OutputPath*> all = paths();
   for (std::size_t i = 0; i < all.size(); ++i) {
+    if (job_.selection.loop && all[i]->named_after_inputs()) {
+      throw UsageError(
+          fmt::format("--loop would bring each name in {} round again; use %05d in place of {{name}}", all[i]->name()));
+    }
     all[i]->check_against_input();
     for (std::size_t earlier = 0; earlier < i; ++earlier) all[i]->check_against(*all[earlier]);
   }

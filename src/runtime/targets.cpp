@@ -70,8 +70,10 @@ class Router {
       compression = ops::Compression::of(stored, script_.maker_of(value).arguments);
     } else if (is_video) {
       compression = ops::Compression{stored};
-      if (takes.name.empty() && value != script_.last) passed_over_last_ = receiver;
     }
+    const bool adds_encoder =
+        is_picture && stored != ValueKind::picture && outlet.kind->holds == io::SinkKind::Holds::many;
+    if (adds_encoder && takes.name.empty() && value != script_.last) passed_over_last_ = receiver;
 
     std::size_t index = routes_.targets.size();
     if (compression) index = encoders_.try_emplace({value, compression->codec}, index).first->second;

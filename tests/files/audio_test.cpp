@@ -119,6 +119,19 @@ TEST_F(Audio, KeepsInStepInEveryContainerWhateverIsSelected) {
   }
 }
 
+TEST_F(Audio, KeepsInStepInAviWhichHasNoTimestamps) {
+  make_clapper("in.mp4");
+  make_clapper("-c:a ac3 late.mkv", "", "-itsoffset 0.6");
+  make_clapper("-c:a pcm_s16le short.mov", "", "-t 1");
+  ok("framelane run in.mp4 -o whole.avi; framelane run in.mp4 --start 1.2s --every 5 -o some.avi;"
+     "framelane run late.mkv -o late.avi; framelane run short.mov --loop --frames 150 -o looped.avi");
+  expect_in_step("whole.avi", 3);
+  EXPECT_THAT(flashes("whole.avi"), Pointwise(DoubleNear(slack), std::vector{0.4, 1.4, 2.4}));
+  expect_in_step("some.avi", 2);
+  EXPECT_THAT(beeps("late.avi"), Pointwise(DoubleNear(slack), std::vector{1.0, 2.0, 3.0}));
+  EXPECT_THAT(beeps("looped.avi"), Pointwise(DoubleNear(slack), std::vector{0.4, 3.4}));
+}
+
 TEST_F(Audio, IsReadOnWhereTheFileStoresItLate) {
   make_clapper("-frag_duration 1000000 in.mp4");  // A second of pictures, then its sound.
   ok("framelane run in.mp4 --frames 13 --threads 1 -o a.mp4");

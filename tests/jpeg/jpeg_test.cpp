@@ -187,10 +187,10 @@ TEST_P(JpegFiles, EverySinkHoldsTheSameFramesAndFfmpegReadsThem) {
   EXPECT_TRUE(same_bytes(read("piped.mjpeg"), all));
   for (const std::string file : {"a.avi", "a.mkv"}) {
     EXPECT_TRUE(same_bytes(ok("ffmpeg -v error -i " + file + " -map v -c copy -f mjpeg -"), all)) << file;
-    EXPECT_EQ(shell("ffmpeg -v warning -i " + file + " -f null -").err, "") << file;
+    EXPECT_EQ(shell("ffmpeg -v warning -guess_layout_max 0 -i " + file + " -f null -").err, "") << file;
     EXPECT_GT(psnr(decoded(file, "-pix_fmt yuv420p"), decoded("in.mp4")), 40) << file;
     EXPECT_THAT(ok("ffprobe -v error -show_entries stream=codec_name,avg_frame_rate -of csv " + file),
-                testing::AllOf(HasSubstr("mjpeg,25/1"), HasSubstr("aac")));
+                testing::AllOf(HasSubstr("mjpeg,25/1"), HasSubstr(file == "a.avi" ? "pcm_s16le" : "aac")));
   }
   EXPECT_TRUE(same_bytes(decoded("plain.y4m"), decoded("in.mp4")));
 }
@@ -199,6 +199,38 @@ TEST_P(JpegFiles, AnAviNeedsNoStepAndKeepsUnevenTiming) {
   make_clip("-vf 'setpts=N*N/25/TB' -vsync vfr -pix_fmt yuv420p in.mkv", 5);
   framelane("in.mkv -o a.avi");
   EXPECT_EQ(probe("a.avi", "packet=pts_time"), probe("in.mkv", "frame=pts_time"));
+}
+
+TEST_P(JpegFiles, MotionJpegKeepsItsFirstSize) {
+  ok("framelane run test: --size 96x64 --frames 1 -o in/1.png; framelane run test: --size 33x17 --frames 1 -o "
+     "in/2.png");
+  framelane("in jpeg -o a.mkv -o a.avi");
+  for (const char* file : {"a.mkv", "a.avi"}) EXPECT_EQ(probe(file, "frame=width,height"), "96,64,96,64");
+  ok("framelane run in/2.png 'resize 96x64' -o expected.png");
+  EXPECT_GT(psnr(decoded("a.mkv", "-vf select=n -pix_fmt gray"), decoded("expected.png", "-pix_fmt gray")), 35);
+}
+
+using JpegCommands = InWorkspace;
+
+TEST_F(JpegCommands, AnAviMayBeLiveOrAPipe) {
+  ok("framelane run test: --size 64x48 --fps 200 --live --frames 5 -o live.avi");
+  ok("mkfifo pipe.avi; cat pipe.avi >piped.avi & framelane run test: --size 64x48 --frames 5 -o pipe.avi; wait");
+  EXPECT_EQ(frame_count("live.avi"), 5);
+  EXPECT_EQ(frame_count("piped.avi"), 5);
+}
+
+TEST_F(JpegCommands, WhatCannotBeWrittenTrulyIsRefused) {
+  make_clip("-vf \"select='gt(t,6)+not(mod(n,5))'\" -vsync vfr -c:v libx264 faster.ts", 70);
+  EXPECT_TRUE(ends_with(shell("framelane run faster.ts -o a.avi"), 1, {"fixed rate", ".mkv"}));
+  EXPECT_TRUE(ends_with(shell("framelane run test: h264 -o b.avi"), 2, {"cannot hold"}));
+  ok("framelane run test: --size 8x8 --frames 2 -o in/%d.png");
+  EXPECT_TRUE(ends_with(shell("framelane run in --loop --frames 5 -o 'out/{name}.jpg'"), 2, {"--loop"}));
+}
+
+TEST_F(JpegCommands, APixelsShapeIsWrittenAndReadBack) {
+  ok("framelane run test: 'resize 64x64' --size 96x64 --frames 1 -o a.jpg; framelane run a.jpg -o a.mp4");
+  EXPECT_EQ(probe("a.jpg", "stream=sample_aspect_ratio"), "3:2");
+  EXPECT_EQ(probe("a.mp4", "stream=sample_aspect_ratio"), "3:2");
 }
 
 }  // namespace

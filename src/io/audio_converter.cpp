@@ -1,8 +1,9 @@
-#include "io/aac_converter.hpp"
+#include "io/audio_converter.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <vector>
 
 extern "C" {
 #include <libavutil/audio_fifo.h>
@@ -17,6 +18,9 @@ using ffmpeg::own;
 /// Rounded timestamps stray by less than this, and nobody hears it.
 constexpr double shortest_gap_seconds = 0.01;
 
+/// As AAC has it. PCM takes any number.
+constexpr int frame_samples = 1024;
+
 void describe_aac(const AVCodecParameters& source, AVCodecContext& aac) {
   constexpr std::array rates{8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000};
   const int channels = std::clamp(source.ch_layout.nb_channels, 1, 8);
@@ -28,12 +32,21 @@ void describe_aac(const AVCodecParameters& source, AVCodecContext& aac) {
   aac.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
 }
 
+void describe_pcm(const AVCodecParameters& source, AVCodecContext& pcm) {
+  describe_aac(source, pcm);
+  pcm.sample_fmt = AV_SAMPLE_FMT_S16;
+  pcm.bit_rate = 0;
+}
+
 }  // namespace
 
-AacConverter::AacConverter(const AudioTrack& track, const std::string& output)
-    : tick_(track.tick),
+AudioConverter::AudioConverter(const AudioTrack& track, To to, const std::string& output)
+    : to_(to),
+      tick_(track.tick),
       encoder_(
-          "aac", [&](AVCodecContext& aac) { describe_aac(*track.codec, aac); }, {}, "the audio of " + output),
+          to == To::aac ? "aac" : "pcm_s16le",
+          [&](AVCodecContext& codec) { (to == To::aac ? describe_aac : describe_pcm)(*track.codec, codec); }, {},
+          "the audio of " + output),
       resampler_(swr_alloc(), [](SwrContext* resampler) { swr_free(&resampler); }),
       samples_(av_audio_fifo_alloc(codec().sample_fmt, codec().ch_layout.nb_channels, 1), av_audio_fifo_free) {
   if (!resampler_ || !samples_) throw std::bad_alloc();
@@ -45,18 +58,18 @@ AacConverter::AacConverter(const AudioTrack& track, const std::string& output)
   encoder_.check(avcodec_open2(decoder_.get(), decoder, nullptr));
 }
 
-bool AacConverter::convert(const AVPacket& packet, const Encoder::Receiver& receive) {
+bool AudioConverter::convert(const AVPacket& packet, const Encoder::Receiver& receive) {
   return decode(&packet, receive);
 }
 
-void AacConverter::drain(const Encoder::Receiver& receive) {
+void AudioConverter::drain(const Encoder::Receiver& receive) {
   std::ignore = decode(nullptr, receive);
   if (time_) resample(nullptr);
-  while (const int left = av_audio_fifo_size(samples_.get())) encode(std::min(left, codec().frame_size), receive);
+  while (const int left = av_audio_fifo_size(samples_.get())) encode(std::min(left, frame_samples), receive);
   encoder_.drain(receive);
 }
 
-bool AacConverter::decode(const AVPacket* packet, const Encoder::Receiver& receive) {
+bool AudioConverter::decode(const AVPacket* packet, const Encoder::Receiver& receive) {
   if (avcodec_send_packet(decoder_.get(), packet) < 0) return false;
   const ffmpeg::Owned<AVFrame> decoded = own(av_frame_alloc());
   while (true) {
@@ -65,16 +78,39 @@ bool AacConverter::decode(const AVPacket* packet, const Encoder::Receiver& recei
     if (decoded->pts != AV_NOPTS_VALUE) {
       const std::int64_t time =
           av_rescale_q(decoded->pts, tick_, codec().time_base) - av_audio_fifo_size(samples_.get());
-      if (!time_ || static_cast<double>(time - *time_) > shortest_gap_seconds * codec().sample_rate) time_ = time;
+      const std::int64_t gap = time - time_.value_or(0) + surplus_;
+      const bool is_heard = static_cast<double>(std::abs(gap)) > shortest_gap_seconds * codec().sample_rate;
+      if (to_ == To::aac) {
+        if (!time_ || (is_heard && gap > 0)) time_ = time;
+      } else if (is_heard) {
+        close_gap(gap, receive);
+      }
     }
     time_ = time_.value_or(0);
     resample(decoded.get());
-    while (av_audio_fifo_size(samples_.get()) >= codec().frame_size) encode(codec().frame_size, receive);
+    encode_whole_frames(receive);
   }
 }
 
+/// Adds silence or, for a negative gap, has that much of what follows left out.
+void AudioConverter::close_gap(std::int64_t samples, const Encoder::Receiver& receive) {
+  const std::int64_t missing = samples - surplus_;
+  surplus_ = std::max<std::int64_t>(-missing, 0);
+  std::vector<std::int16_t> silence(static_cast<std::size_t>(frame_samples) * codec().ch_layout.nb_channels);
+  void* data = silence.data();
+  for (std::int64_t left = missing; left > 0; left -= frame_samples) {
+    encoder_.check(
+        av_audio_fifo_write(samples_.get(), &data, static_cast<int>(std::min<std::int64_t>(left, frame_samples))));
+    encode_whole_frames(receive);
+  }
+}
+
+void AudioConverter::encode_whole_frames(const Encoder::Receiver& receive) {
+  while (av_audio_fifo_size(samples_.get()) >= frame_samples) encode(frame_samples, receive);
+}
+
 /// Null gives what the resampler holds back.
-void AacConverter::resample(AVFrame* decoded) {
+void AudioConverter::resample(AVFrame* decoded) {
   if (decoded != nullptr && decoded->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC) {
     av_channel_layout_default(&decoded->ch_layout, decoded->ch_layout.nb_channels);
   }
@@ -85,11 +121,16 @@ void AacConverter::resample(AVFrame* decoded) {
     status = swr_convert_frame(resampler_.get(), converted.get(), decoded);
   }
   encoder_.check(status);
-  encoder_.check(
-      av_audio_fifo_write(samples_.get(), reinterpret_cast<void**>(converted->extended_data), converted->nb_samples));
+  // Only PCM has a surplus, and its channels share one plane.
+  const int skipped = static_cast<int>(std::min<std::int64_t>(surplus_, converted->nb_samples));
+  surplus_ -= skipped;
+  void* rest =
+      skipped == 0 ? nullptr : converted->data[0] + sizeof(std::int16_t) * skipped * codec().ch_layout.nb_channels;
+  void** planes = skipped == 0 ? reinterpret_cast<void**>(converted->extended_data) : &rest;
+  encoder_.check(av_audio_fifo_write(samples_.get(), planes, converted->nb_samples - skipped));
 }
 
-void AacConverter::encode(int samples, const Encoder::Receiver& receive) {
+void AudioConverter::encode(int samples, const Encoder::Receiver& receive) {
   const ffmpeg::Owned<AVFrame> frame = empty_frame();
   frame->nb_samples = samples;
   frame->pts = time_.value_or(0);
@@ -99,7 +140,7 @@ void AacConverter::encode(int samples, const Encoder::Receiver& receive) {
   encoder_.send(frame.get(), receive);
 }
 
-ffmpeg::Owned<AVFrame> AacConverter::empty_frame() const {
+ffmpeg::Owned<AVFrame> AudioConverter::empty_frame() const {
   ffmpeg::Owned<AVFrame> frame = own(av_frame_alloc());
   frame->format = codec().sample_fmt;
   frame->sample_rate = codec().sample_rate;
