@@ -24,7 +24,11 @@ Lookahead::Lookahead(const Program& program, const std::vector<Task>& tasks) {
     for (const TrackId output : node.outputs) use(output, {task.y, task.y});
     used_by.push_back(total);
   }
-  if (tasks.empty()) return;
+  // A lone node never leaves memory idle, and bursts between its rows only hold it up.
+  if (tasks.empty() || program.nodes.size() == 1) {
+    lines_.resize(tasks.size());
+    return;
+  }
 
   // A little above the mean pace, it gets ahead and then stays there. The lead is half of a first-level cache.
   const std::size_t pace = (total + total / 8) / tasks.size() + 1;
