@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "framelane/run.hpp"
-#include "io/sink.hpp"
-#include "io/video_encoder.hpp"
+#include "io/sinks/sink.hpp"
+#include "io/sinks/video_encoder.hpp"
 
 namespace framelane::runtime {
 

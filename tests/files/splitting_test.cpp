@@ -7,7 +7,7 @@
 
 #include "files/clips.hpp"
 #include "files/workspace.hpp"
-#include "io/video_reader.hpp"
+#include "io/sources/video/video_reader.hpp"
 
 extern "C" {
 #include <libavutil/imgutils.h>
