@@ -225,7 +225,7 @@ TEST(Outputs, KeepTheValuesColourUnlessTold) {
   };
   EXPECT_EQ(colour_for({.formats = {yuv420p}}), (Colour{Matrix::bt2020, Range::limited, Siting::top_left}));
   EXPECT_EQ(colour_for({.range = Range::full}), (Colour{Matrix::bt2020, Range::full, Siting::top_left}));
-  EXPECT_EQ(colour_for({.matrix = Matrix::bt601}), (Colour{Matrix::bt601, Range::limited, Siting::centre}));
+  EXPECT_EQ(colour_for({.matrix = Matrix::bt601}), (Colour{Matrix::bt601, Range::limited, Siting::top_left}));
   EXPECT_EQ(colour_for({.formats = {rgb24}, .matrix = Matrix::bt601}), Colour{});
 }
 
