@@ -27,6 +27,8 @@ class Context {
 
   /// For each codec. Zero means one for each core.
   [[nodiscard]] int threads() const { return threads_; }
+  /// The threads, with zero spelt out.
+  [[nodiscard]] int cores() const;
   /// Whether frames come in real time, so that they are not to be held back and the run may end at any moment.
   [[nodiscard]] bool is_live() const { return live_; }
 
@@ -38,23 +40,11 @@ class Context {
   [[nodiscard]] bool stopped() const { return stopped_; }
 
   /// Null for an input that is one file. It is made once, so that files written meanwhile never join it.
-  [[nodiscard]] const Listing* listing(const Input& input) {
-    const std::scoped_lock lock(mutex_);
-    if (!listings_.contains(input.path)) listings_.emplace(input.path, list(input));
-    const std::optional<Listing>& found = listings_.at(input.path);
-    return found ? &*found : nullptr;
-  }
+  [[nodiscard]] const Listing* listing(const Input& input);
 
   /// Tells the user something, once however often it is said.
-  void note(const std::string& sentence) {
-    const std::scoped_lock lock(mutex_);
-    if (std::ranges::find(notes_, sentence) == notes_.end()) notes_.push_back(sentence);
-  }
-
-  [[nodiscard]] std::vector<std::string> notes() const {
-    const std::scoped_lock lock(mutex_);
-    return notes_;
-  }
+  void note(const std::string& sentence);
+  [[nodiscard]] std::vector<std::string> notes() const;
 
  private:
   int threads_;

@@ -123,8 +123,7 @@ Device Setup::choose_device(const std::vector<FrameType>& types) const {
   double pixels = 0;
   for (const FrameType& type : types) pixels = std::max(pixels, pixels_of(type));
   const std::optional<std::int64_t> frames = reader_->expected_frames();
-  const int cores = tbb::info::default_concurrency();
-  const int threads = job_.threads > 0 ? std::min(job_.threads, cores) : cores;
+  const int threads = std::min(context_.cores(), tbb::info::default_concurrency());
   if (frames && static_cast<double>(*frames) * pixels < threads * small_job_pixels_per_core) return Device::cpu();
 
   const std::string reason = why_unusable(Device::cuda());

@@ -41,10 +41,11 @@ struct Way {
   std::optional<io::Split> split{};
 };
 
-/// The second and third have room for every frame, and for none.
+/// The second and third have room for every frame, and for none. The last is what a machine with many cores does.
 const std::vector<Way> ways{{.threads = 3},
                             {.split = io::Split{.decoders = 3, .waiting_bytes = 1 << 30, .shortest_run = 1}},
-                            {.split = io::Split{.decoders = 2, .waiting_bytes = 0, .shortest_run = 15}}};
+                            {.split = io::Split{.decoders = 2, .waiting_bytes = 0, .shortest_run = 15}},
+                            {.threads = 16}};
 
 Read read_video(const std::string& file, const Way& way = {}, std::int64_t index = 0, std::int64_t time = 0) {
   io::Context context(way.threads);
@@ -70,7 +71,7 @@ TEST_P(Splitting, AndSkippingChangeNoFrame) {
   EXPECT_EQ(plain.damage, "");
 
   for (const Way& way : ways) {
-    SCOPED_TRACE(way.split ? fmt::format("{} decoders", way.split->decoders) : "one decoder");
+    SCOPED_TRACE(way.split ? fmt::format("{} decoders", way.split->decoders) : fmt::format("{} threads", way.threads));
     const Read whole = read_video(clip.file, way);
     EXPECT_TRUE(same_bytes(whole.all_pixels(), plain.all_pixels()));
     EXPECT_EQ(whole.times, plain.times);
@@ -88,7 +89,7 @@ TEST_P(Splitting, AndSkippingChangeNoFrame) {
       }
       EXPECT_EQ(late.damage, "");
       // How far a dealer gets before it hears of the start is a matter of timing.
-      if (!way.split) {
+      if (!way.split && way.threads < 16) {
         EXPECT_EQ(late.pixels.size() < plain.pixels.size() * 2 / 3, clip.has_entries) << start;
       }
     }

@@ -1,7 +1,6 @@
 #include "io/sinks/parallel_encoder.hpp"
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 namespace framelane::io {
@@ -13,10 +12,7 @@ constexpr std::size_t most_bytes_in_flight = std::size_t{128} << 20;
 }  // namespace
 
 ParallelEncoder::ParallelEncoder(StillCodec codec, std::string output, const Context& context, Store store)
-    : codec_(codec),
-      output_(std::move(output)),
-      threads_(context.threads() > 0 ? context.threads() : std::max(1U, std::thread::hardware_concurrency())),
-      store_(std::move(store)) {}
+    : codec_(codec), output_(std::move(output)), threads_(context.cores()), store_(std::move(store)) {}
 
 void ParallelEncoder::add(const Picture& picture) {
   const std::size_t fitting = most_bytes_in_flight / packed_bytes(picture.frame.type());

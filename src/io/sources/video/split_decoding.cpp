@@ -170,7 +170,7 @@ class SplitDecoding final : public Decoding {
     while (Run* run = claim()) {
       std::exception_ptr failure;
       try {
-        if (!decoder) decoder.emplace(demuxer_, context_, 1, split_.nvdec);
+        if (!decoder) decoder.emplace(demuxer_, context_, split_.threads, split_.nvdec);
         decode(*run, *decoder);
       } catch (...) {
         failure = std::current_exception();

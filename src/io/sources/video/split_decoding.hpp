@@ -11,8 +11,9 @@ namespace framelane::io {
 struct Split {
   /// The most decoders. They start one by one as frames are taken, so a short read pays for few.
   int decoders = 1;
-  /// Null decodes in software, on one thread a decoder.
+  /// Null decodes in software, on `threads` for each decoder.
   Nvdec* nvdec = nullptr;
+  int threads = 1;
   /// Room for the frames that wait for their turn.
   std::size_t waiting_bytes = 0;
   /// A run goes on past entries until it has this many frames, since each cut decodes a few frames twice.

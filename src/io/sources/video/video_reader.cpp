@@ -16,6 +16,21 @@ constexpr std::size_t waiting_bytes_per_engine = std::size_t{192} << 20;
 /// To enter H.264 at an open entry FFmpeg builds a new NVDEC decoder, and the driver builds only about ten a second.
 constexpr std::int64_t shortest_open_h264_run = 144;
 
+/// The frames of H.264 and HEVC wait for each other, so one software decoder keeps only about this many cores busy.
+constexpr int cores_per_decoder = 8;
+constexpr int most_software_decoders = 4;
+/// Each thread holds a frame too, so half of what an engine gets is enough.
+constexpr std::size_t waiting_bytes_per_decoder = waiting_bytes_per_engine / 2;
+
+/// Nothing if one decoder will do.
+std::optional<Split> software_split(AVCodecID codec, const Context& context) {
+  const int decoders = std::min(context.cores() / cores_per_decoder, most_software_decoders);
+  if (decoders < 2 || (codec != AV_CODEC_ID_H264 && codec != AV_CODEC_ID_HEVC)) return std::nullopt;
+  return Split{.decoders = decoders,
+               .threads = cores_per_decoder * 3 / 2,
+               .waiting_bytes = (decoders - 1) * waiting_bytes_per_decoder};
+}
+
 }  // namespace
 
 std::int64_t Timeline::place(std::int64_t stamp, std::int64_t duration) {
@@ -79,7 +94,11 @@ std::optional<VideoReader::Tagged> VideoReader::next() {
 }
 
 std::optional<Decoded> VideoReader::decode() {
-  if (!decoding_) decoding_ = decode_serially(feed_, demuxer_, context_);
+  if (!decoding_) {
+    const std::optional<Split> several = software_split(demuxer_.parameters().codec_id, context_);
+    decoding_ =
+        several ? decode_split(feed_, demuxer_, context_, *several) : decode_serially(feed_, demuxer_, context_);
+  }
   while (!has_ended_) {
     if (std::optional<Decoded> decoded = decoding_->next()) return decoded;
     has_ended_ = !feed_.is_paused();
