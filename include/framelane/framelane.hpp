@@ -4,6 +4,7 @@
 #include "framelane/error.hpp"
 #include "framelane/format.hpp"
 #include "framelane/frame.hpp"
+#include "framelane/history.hpp"
 #include "framelane/jpeg.hpp"
 #include "framelane/pipeline.hpp"
 #include "framelane/run.hpp"

@@ -8,6 +8,7 @@
 
 #include "framelane/device.hpp"
 #include "framelane/frame.hpp"
+#include "framelane/history.hpp"
 #include "framelane/jpeg.hpp"
 
 namespace framelane {
@@ -95,8 +96,22 @@ class Pipeline {
   /// the host.
   [[nodiscard]] Frame operator()(const View& input, Stream stream = nullptr);
 
+  /// Plans and compiles for Frames of this type, without computing one.
+  void prepare(const FrameType& input);
+
+  /// Changes a parameter from the next frame on, and keeps the history. The value is as it would be typed, and an empty
+  /// one restores the default. A UsageError leaves the pipeline as it was.
+  ///
+  /// `threshold` means that step's first parameter, `open.shape` another, and `erode:2` the second of several such
+  /// steps. A level or a gain needs no new kernel. For a change that does, a loop that must not wait can `prepare` a
+  /// second pipeline on another thread, and then swap their histories.
+  void set(std::string_view setting, std::string_view value);
+  /// As it was given, with the values that have been set since.
+  [[nodiscard]] const std::string& text() const;
+
+  [[nodiscard]] History& history();
   /// Forgets earlier frames.
-  void reset();
+  void reset() { history().clear(); }
 
   /// Formats, rewrites, kernels and memory for frames of this type, as text. It needs no GPU, even to describe one.
   [[nodiscard]] std::string explain(const FrameType& input) const;

@@ -15,6 +15,8 @@ class Executor {
   Executor& operator=(const Executor&) = delete;
   virtual ~Executor() = default;
 
+  /// Does what `run` would have to do first for buffers that are aligned as these are, without touching them.
+  virtual void prepare(std::span<const PlaneView> /*buffers*/) {}
   /// `buffers` has the memory of each of the plan's buffers, on this executor's device.
   virtual void run(std::span<const PlaneView> buffers, bool first_frame, Stream stream) = 0;
 };

@@ -14,16 +14,6 @@ using ops::Parameter;
 
 bool is_step_name(std::string_view word) { return std::ranges::count(ops::descriptors(), word, &Descriptor::name) > 0; }
 
-const Parameter& parameter_named(const Descriptor& descriptor, std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const Parameter& parameter : descriptor.parameters) {
-    if (parameter.name == name) return parameter;
-    names.push_back(parameter.name);
-  }
-  if (names.empty()) throw UsageError(fmt::format("{} has no parameters", descriptor.name));
-  throw UsageError(unknown_name(fmt::format("{} parameter", descriptor.name), name, names));
-}
-
 /// The parameter that a word without `name=` is for.
 const Parameter& positional_parameter(const Step& step, std::string_view word) {
   const Descriptor& descriptor = *step.descriptor;
@@ -184,6 +174,16 @@ class Parser {
 };
 
 }  // namespace
+
+const Parameter& parameter_named(const Descriptor& descriptor, std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Parameter& parameter : descriptor.parameters) {
+    if (parameter.name == name) return parameter;
+    names.push_back(parameter.name);
+  }
+  if (names.empty()) throw UsageError(fmt::format("{} has no parameters", descriptor.name));
+  throw UsageError(unknown_name(fmt::format("{} parameter", descriptor.name), name, names));
+}
 
 Span Step::blame(const UsageError& error) const {
   const auto* argument_error = dynamic_cast<const ops::ArgumentError*>(&error);

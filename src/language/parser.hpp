@@ -49,6 +49,9 @@ struct Script {
   [[nodiscard]] UsageError refusal(ValueId value, std::string_view receiver) const;
 };
 
+/// Throws a UsageError that offers the nearest.
+[[nodiscard]] const ops::Parameter& parameter_named(const ops::Descriptor& descriptor, std::string_view name);
+
 /// Throws a UsageError with a caret under the mistake.
 [[nodiscard]] Script parse(std::string_view text);
 

@@ -1,6 +1,5 @@
 #include "language/program.hpp"
 
-#include "language/parser.hpp"
 #include "ops/compression.hpp"
 #include "ops/conversion.hpp"
 #include "ops/delivery.hpp"
@@ -38,6 +37,8 @@ Program::Program(std::string_view text, std::span<const Output> outputs) {
   parsed_ = std::make_shared<const Parsed>(std::move(parsed));
 }
 
+const Script& Program::script() const { return parsed_->script; }
+
 Lowered Program::lower(const FrameType& input, bool as_planar, double aspect) const {
   check_size(input.size.width, input.size.height);
   Lowered lowered;
@@ -50,6 +51,7 @@ Lowered Program::lower(const FrameType& input, bool as_planar, double aspect) co
 
   for (const Step& step : parsed_->script.steps) {
     builder.begin_step(step.text);
+    lowered.inputs.push_back({values[step.input].size, values[step.input].peak()});
     try {
       const ops::Descriptor& descriptor = *step.descriptor;
       const ops::Call call{builder, values[step.input], step.arguments, values};

@@ -9,6 +9,7 @@
 
 #include "framelane/pipeline.hpp"
 #include "graph/graph.hpp"
+#include "language/parser.hpp"
 
 namespace framelane::language {
 
@@ -23,6 +24,8 @@ struct Lowered {
   std::vector<std::optional<int>> jpeg_qualities;
   /// For each of `graph.steps`, the picture that it gives: format, size, colour and the range of its counts.
   std::vector<std::string> results;
+  /// For each step of the script.
+  std::vector<ops::Extent> inputs;
 };
 
 /// A pipeline's text, checked as far as is possible without a frame.
@@ -34,6 +37,8 @@ class Program {
   /// Throws a UsageError, with a caret too, where a step cannot take what it is given. `as_planar` is
   /// PipelineOptions::planar_input.
   [[nodiscard]] Lowered lower(const FrameType& input, bool as_planar = false, double aspect = 1) const;
+
+  [[nodiscard]] const Script& script() const;
 
  private:
   struct Parsed;

@@ -42,6 +42,15 @@ struct Reference {
 
 using Value = std::variant<Word, int, double, std::vector<double>, Size, Format, Reference>;
 
+/// What of a step's input gives a number its meaning, and so bounds a slider more closely than its range does.
+enum class Scale : std::uint8_t { none, counts, columns, rows };
+
+/// The size and the highest count of a step's input.
+struct Extent {
+  Size size;
+  int peak = 0;
+};
+
 struct Parameter {
   std::string_view name;
   std::string_view summary;
@@ -49,6 +58,7 @@ struct Parameter {
   /// The range of an integer, a number or a bitrate.
   double low = 0;
   double high = 0;
+  Scale scale = Scale::none;
   /// Words that it takes, besides any other values.
   std::vector<std::string_view> words{};
   /// Its default, as it would be typed.

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-
 #include "backend/cuda/driver.hpp"
 #include "framelane/error.hpp"
 #include "pipeline/memory.hpp"
@@ -25,34 +23,33 @@ std::size_t working_bytes(std::span<const graph::Buffer> buffers) {
   return bytes;
 }
 
-Engine::Engine(std::vector<graph::Buffer> buffers, Device device, std::unique_ptr<Executor> executor)
-    : device_(device), buffers_(std::move(buffers)), bound_(buffers_.size()), executor_(std::move(executor)) {
-  const bool gpu = device.kind == Device::Kind::cuda;
-  // Zeroed, because the first frame reads state that nothing has written, and then ignores it.
-  if (const std::size_t bytes = working_bytes(buffers_); bytes > 0) {
-    memory_ = allocate(bytes, gpu ? Memory::device : Memory::host, device.index);
-    if (gpu) {
-      const cuda::Gpu& owner = cuda::Gpu::get(device.index);
-      const cuda::Current current(owner);
-      const auto stream = cuda::make_stream(owner);
-      cuda::zero_async(memory_.get(), bytes, stream.get());
-      cuda::synchronise(stream.get());
-    } else {
-      std::memset(memory_.get(), 0, bytes);
-    }
-  }
+Engine::Engine(const FrameType& input, std::vector<graph::Buffer> buffers, Device device,
+               std::unique_ptr<Executor> executor)
+    : device_(device),
+      buffers_(std::move(buffers)),
+      bound_(buffers_.size()),
+      executor_(std::move(executor)),
+      purpose_{input, device, {}} {
+  const auto scratch_bytes = [](const graph::Buffer& buffer) {
+    return buffer.role == Role::scratch ? own_bytes(buffer) : 0;
+  };
+  std::size_t bytes = 0;
+  for (const graph::Buffer& buffer : buffers_) bytes += scratch_bytes(buffer);
+  memory_ = allocate_zeroed(bytes, device);
   std::uint8_t* next = memory_.get();
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     bound_[i] = {next, static_cast<std::ptrdiff_t>(padded_stride(buffers_[i].shape))};
-    next += own_bytes(buffers_[i]);
+    next += scratch_bytes(buffers_[i]);
+    if (buffers_[i].role == Role::previous) purpose_.shapes.push_back(buffers_[i].shape);
   }
 }
 
-void Engine::run(const View& input, std::span<const View> outputs, Stream stream) {
+void Engine::run(const View& input, std::span<const View> outputs, History& history, Stream stream) {
+  history.impl_->fit(purpose_);
   if (device_.kind == Device::Kind::cuda) {
-    run_on_gpu(input, outputs, stream);
+    run_on_gpu(input, outputs, *history.impl_, stream);
   } else {
-    execute(input, outputs, stream);
+    execute(input, outputs, *history.impl_, stream);
   }
 }
 
@@ -68,7 +65,7 @@ const View& Engine::on_gpu(const View& view, Frame& stand_in) const {
   return view;
 }
 
-void Engine::run_on_gpu(const View& input, std::span<const View> outputs, Stream stream) {
+void Engine::run_on_gpu(const View& input, std::span<const View> outputs, History::Impl& history, Stream stream) {
   const cuda::Current current(cuda::Gpu::get(device_.index));
   const View& device_input = on_gpu(input, staged_input_);
   staged_outputs_.resize(outputs.size());
@@ -77,7 +74,7 @@ void Engine::run_on_gpu(const View& input, std::span<const View> outputs, Stream
 
   bool touches_host = input.memory != Memory::device;
   if (touches_host) cuda::copy_async(input, device_input, stream);
-  execute(device_input, device_outputs_, stream);
+  execute(device_input, device_outputs_, history, stream);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (outputs[i].memory == Memory::device) continue;
     cuda::copy_async(device_outputs_[i], outputs[i], stream);
@@ -86,17 +83,19 @@ void Engine::run_on_gpu(const View& input, std::span<const View> outputs, Stream
   if (touches_host) cuda::synchronise(stream);
 }
 
-void Engine::execute(const View& input, std::span<const View> outputs, Stream stream) {
+void Engine::execute(const View& input, std::span<const View> outputs, History::Impl& history, Stream stream) {
+  std::size_t remembered = 0;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     const graph::Buffer& buffer = buffers_[i];
     if (buffer.role == Role::input) bound_[i] = input.planes[buffer.plane];
     if (buffer.role == Role::output) bound_[i] = outputs[buffer.frame].planes[buffer.plane];
+    if (buffer.role == Role::previous) {
+      bound_[i] = history.previous(remembered);
+      bound_[i + 1] = history.next(remembered++);
+    }
   }
-  executor_->run(bound_, first_frame_, stream);
-  first_frame_ = false;
-  for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (buffers_[i].role == Role::previous) std::swap(bound_[i], bound_[i + 1]);
-  }
+  executor_->run(bound_, history.is_empty(), stream);
+  history.advance();
 }
 
 }  // namespace framelane

@@ -6,21 +6,23 @@
 
 #include "backend/executor.hpp"
 #include "graph/graph.hpp"
+#include "pipeline/history.hpp"
 
 namespace framelane {
 
-/// An executor on its device, with the memory that it keeps between passes and between frames.
+/// An executor on its device, with the memory that it keeps between passes.
 class Engine {
  public:
-  Engine(std::vector<graph::Buffer> buffers, Device device, std::unique_ptr<Executor> executor);
+  Engine(const FrameType& input, std::vector<graph::Buffer> buffers, Device device, std::unique_ptr<Executor> executor);
 
+  /// Compiles for views that are aligned as Frames are.
+  void prepare() { executor_->prepare(bound_); }
   /// The views must have the types that the plan was made for.
-  void run(const View& input, std::span<const View> outputs, Stream stream);
-  void reset() { first_frame_ = true; }
+  void run(const View& input, std::span<const View> outputs, History& history, Stream stream);
 
  private:
-  void run_on_gpu(const View& input, std::span<const View> outputs, Stream stream);
-  void execute(const View& input, std::span<const View> outputs, Stream stream);
+  void run_on_gpu(const View& input, std::span<const View> outputs, History::Impl& history, Stream stream);
+  void execute(const View& input, std::span<const View> outputs, History::Impl& history, Stream stream);
   /// The view itself if it is on the GPU, or else a frame there that stands in for it.
   const View& on_gpu(const View& view, Frame& stand_in) const;
 
@@ -29,14 +31,14 @@ class Engine {
   std::vector<PlaneView> bound_;
   std::unique_ptr<Executor> executor_;
   std::shared_ptr<std::uint8_t> memory_;
-  bool first_frame_ = true;
+  History::Impl::Purpose purpose_;
 
   Frame staged_input_;
   std::vector<Frame> staged_outputs_;
   std::vector<View> device_outputs_;
 };
 
-/// The bytes that an Engine keeps for these buffers.
+/// The bytes that an Engine and its History keep for these buffers.
 [[nodiscard]] std::size_t working_bytes(std::span<const graph::Buffer> buffers);
 
 }  // namespace framelane

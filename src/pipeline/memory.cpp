@@ -54,6 +54,22 @@ std::shared_ptr<std::uint8_t> allocate(std::size_t bytes, Memory memory, int gpu
   return {data, [](std::uint8_t* owned) { operator delete(owned, alignment); }};
 }
 
+std::shared_ptr<std::uint8_t> allocate_zeroed(std::size_t bytes, Device device) {
+  if (bytes == 0) return nullptr;
+  if (device.kind != Device::Kind::cuda) {
+    auto memory = allocate(bytes, Memory::host, 0);
+    std::fill_n(memory.get(), bytes, 0);
+    return memory;
+  }
+  const cuda::Gpu& gpu = cuda::Gpu::get(device.index);
+  const cuda::Current current(gpu);
+  auto memory = cuda::allocate_device(gpu, bytes);
+  const auto stream = cuda::make_stream(gpu);
+  cuda::zero_async(memory.get(), bytes, stream.get());
+  cuda::synchronise(stream.get());
+  return memory;
+}
+
 void check_view(const View& view) {
   check_size(view.type.size.width, view.type.size.height);
   for (int plane = 0; plane < plane_count(view.type.format); ++plane) {

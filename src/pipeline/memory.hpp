@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "framelane/device.hpp"
 #include "framelane/frame.hpp"
 
 namespace framelane {
@@ -12,6 +13,8 @@ namespace framelane {
 [[nodiscard]] std::size_t padded_stride(const PlaneShape& shape);
 
 [[nodiscard]] std::shared_ptr<std::uint8_t> allocate(std::size_t bytes, Memory memory, int gpu);
+/// In the device's own memory, and zero by the time the call returns. Null for no bytes.
+[[nodiscard]] std::shared_ptr<std::uint8_t> allocate_zeroed(std::size_t bytes, Device device);
 
 /// Throws a UsageError for a size past the limits, a missing plane, or rows that run into each other.
 void check_view(const View& view);

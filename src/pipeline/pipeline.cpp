@@ -9,6 +9,7 @@
 #include "framelane/error.hpp"
 #include "graph/rewrite.hpp"
 #include "image/layout.hpp"
+#include "language/editing.hpp"
 #include "language/program.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/explain.hpp"
@@ -93,10 +94,10 @@ class Pipeline::Impl {
     return cuda::plan(std::move(graph), options.fuse);
   }
 
-  [[nodiscard]] Engine engine(const language::Lowered& lowered, Device device) const {
+  [[nodiscard]] Engine engine(const FrameType& input, const language::Lowered& lowered, Device device) const {
     graph::Plan planned = plan(lowered, device);
     std::vector<graph::Buffer> buffers = planned.buffers;
-    return {std::move(buffers), device,
+    return {input, std::move(buffers), device,
             device.kind == Device::Kind::cuda ? cuda::make_executor(std::move(planned), cuda::Gpu::get(device.index))
                                               : cpu::make_executor(planned, options.threads)};
   }
@@ -108,10 +109,14 @@ class Pipeline::Impl {
       device =
           input.memory == Memory::device ? Device::cuda(cuda::Gpu::holding(input.planes[0].data).index) : Device::cpu();
     }
-    if (!ready || ready->input != input.type || ready->device != device) {
-      const language::Lowered lowered = lower(input.type);
+    return ready_for(input.type, device);
+  }
+
+  Ready& ready_for(const FrameType& input, Device device) {
+    if (!ready || ready->input != input || ready->device != device) {
+      const language::Lowered lowered = lower(input);
       ready.reset();
-      ready = Ready{input.type, device, lowered.outputs, lowered.jpeg_qualities, engine(lowered, device)};
+      ready = Ready{input, device, lowered.outputs, lowered.jpeg_qualities, engine(input, lowered, device)};
     }
     return *ready;
   }
@@ -119,6 +124,7 @@ class Pipeline::Impl {
   PipelineOptions options;
   language::Program program;
   std::optional<Ready> ready;
+  History history;
   /// Room for what each output is bound to.
   std::vector<View> bound;
 };
@@ -147,7 +153,7 @@ void Pipeline::run(const View& input, std::span<const Receiver> outputs, Stream 
     impl_->bound[i] =
         quality ? outputs[i].jpeg->impl_->open(ready.outputs[i], *quality, ready.device) : outputs[i].view;
   }
-  ready.engine.run(input, impl_->bound, stream);
+  ready.engine.run(input, impl_->bound, impl_->history, stream);
   for (const Receiver& output : outputs) {
     if (output.jpeg != nullptr) output.jpeg->impl_->close(stream);
   }
@@ -172,9 +178,21 @@ Frame Pipeline::operator()(const View& input, Stream stream) {
   return frames.front();
 }
 
-void Pipeline::reset() {
-  if (impl_->ready) impl_->ready->engine.reset();
+void Pipeline::prepare(const FrameType& input) {
+  const Device device = impl_->options.device;
+  impl_->ready_for(input, device.kind == Device::Kind::automatic ? Device::cpu() : device).engine.prepare();
 }
+
+void Pipeline::set(std::string_view setting, std::string_view value) {
+  Impl changed(language::with_setting(impl_->program.script(), setting, value), impl_->options);
+  if (impl_->ready) changed.ready_for(impl_->ready->input, impl_->ready->device).engine.prepare();
+  changed.history = std::move(impl_->history);
+  *impl_ = std::move(changed);
+}
+
+const std::string& Pipeline::text() const { return impl_->program.script().text; }
+
+History& Pipeline::history() { return impl_->history; }
 
 std::string Pipeline::explain(const FrameType& input) const {
   const language::Lowered lowered = impl_->lower(input);

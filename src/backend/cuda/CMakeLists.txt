@@ -10,6 +10,7 @@ target_sources(framelane PRIVATE
   driver_api.cpp
   driver_kernel.cpp
   driver_memory.cpp
+  driver_texture.cpp
   executor.cpp
   geometry.cpp
   kernel_cache.cpp

@@ -13,6 +13,7 @@
 struct CUctx_st;
 struct CUevent_st;
 struct CUfunc_st;
+struct CUgraphicsResource_st;
 struct CUmod_st;
 
 /// The CUDA driver, loaded at run time. Every failure is an Error that names its cause.
@@ -54,6 +55,7 @@ void download(const Gpu& gpu, const std::uint8_t* from, std::span<std::uint8_t> 
 
 /// Queues a copy between views of one format and size, with any strides, in any kinds of memory.
 void copy_async(const View& from, const View& to, Stream stream);
+void copy_async(const void* from, void* to, std::size_t bytes, Stream stream);
 void zero_async(void* device_memory, std::size_t bytes, Stream stream);
 void synchronise(Stream stream);
 
@@ -75,6 +77,22 @@ class Event {
 
  private:
   std::shared_ptr<CUevent_st> event_;
+};
+
+/// An OpenGL texture that a GPU fills from its own memory. The texture's context must be current for every call.
+class Texture {
+ public:
+  /// Whether this GPU is the one that OpenGL draws with.
+  [[nodiscard]] static bool can_be_shared_with(const Gpu& gpu);
+
+  /// `name` is a two-dimensional texture of one, two or four channels, which must keep its size.
+  Texture(const Gpu& gpu, unsigned name);
+
+  /// Queues a copy of a frame that has one plane, and the texture's size and bytes for each pixel.
+  void fill(const View& from, Stream stream) const;
+
+ private:
+  std::shared_ptr<CUgraphicsResource_st> resource_;
 };
 
 struct LaunchShape {

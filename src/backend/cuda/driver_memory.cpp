@@ -20,16 +20,12 @@ std::size_t at_least_one(std::size_t bytes) { return std::max<std::size_t>(bytes
                           gpu.index, gpu.name, bytes, free, total));
 }
 
-void copy_bytes(const void* from, void* to, std::size_t bytes, Stream stream) {
-  check(api().copy(unified_address(to), unified_address(from), bytes, stream), "copy memory");
-}
-
 /// A plain copy would go through the default stream, and may return before the bytes arrive.
 void copy_alone(const Gpu& gpu, const void* from, void* to, std::size_t bytes) {
   const auto stream = make_stream(gpu);
   const Current current(gpu);
   const BesideCapture beside_capture;
-  copy_bytes(from, to, bytes, stream.get());
+  copy_async(from, to, bytes, stream.get());
   synchronise(stream.get());
 }
 
@@ -59,12 +55,12 @@ void copy_plane(PlaneView from, PlaneView to, PlaneShape shape, Stream stream) {
   }
   const auto tight = static_cast<std::ptrdiff_t>(shape.row_bytes);
   if (from.stride == tight && to.stride == tight) {
-    copy_bytes(from.data, to.data, shape.row_bytes * shape.rows, stream);
+    copy_async(from.data, to.data, shape.row_bytes * shape.rows, stream);
     return;
   }
   if (from.stride >= tight && to.stride >= tight && copy_strided(from, to, shape, stream)) return;
   for (int y = 0; y < shape.rows; ++y) {
-    copy_bytes(from.data + y * from.stride, to.data + y * to.stride, shape.row_bytes, stream);
+    copy_async(from.data + y * from.stride, to.data + y * to.stride, shape.row_bytes, stream);
   }
 }
 
@@ -106,6 +102,10 @@ void copy_async(const View& from, const View& to, Stream stream) {
   for (int plane = 0; plane < planes; ++plane) {
     copy_plane(from.planes[plane], to.planes[plane], plane_shape(from.type, plane), stream);
   }
+}
+
+void copy_async(const void* from, void* to, std::size_t bytes, Stream stream) {
+  check(api().copy(unified_address(to), unified_address(from), bytes, stream), "copy memory");
 }
 
 void zero_async(void* device_memory, std::size_t bytes, Stream stream) {

@@ -2,12 +2,27 @@
 
 #include <array>
 #include <map>
+#include <mutex>
 
 #include "backend/cuda/compiler.hpp"
 #include "backend/cuda/kernel_writer.hpp"
 
 namespace framelane::cuda {
 namespace {
+
+/// Pipelines that differ only in their arguments share a kernel, so a new level or gain loads nothing.
+std::shared_ptr<const Kernel> kernel_of(const std::string& source, const Gpu& gpu) {
+  static std::mutex mutex;
+  static std::map<std::pair<int, std::string>, std::weak_ptr<const Kernel>> loaded;
+  std::unique_lock lock(mutex);
+  std::erase_if(loaded, [](const auto& entry) { return entry.second.expired(); });
+  if (auto kernel = loaded[{gpu.index, source}].lock()) return kernel;
+  lock.unlock();
+  auto kernel = std::make_shared<const Kernel>(gpu, compile(source, Target::of(gpu)), kernel_entry);
+  lock.lock();
+  loaded[{gpu.index, source}] = kernel;
+  return kernel;
+}
 
 class CudaExecutor final : public Executor {
  public:
@@ -17,17 +32,21 @@ class CudaExecutor final : public Executor {
         constants_([&gpu](std::span<const std::byte> bytes) { return upload(gpu, bytes); }),
         passes_(plan_.passes.size()) {}
 
+  void prepare(std::span<const PlaneView> buffers) override {
+    for (std::size_t i = 0; i < passes_.size(); ++i) variant_for(plan_.passes[i], passes_[i], buffers);
+  }
+
   void run(std::span<const PlaneView> buffers, bool first_frame, Stream stream) override {
     for (std::size_t i = 0; i < passes_.size(); ++i) {
       Variant& variant = variant_for(plan_.passes[i], passes_[i], buffers);
       std::array<void*, 1> parameters{variant.arguments.bind(buffers, first_frame).data()};
-      variant.kernel.launch(variant.shape, parameters, stream);
+      variant.kernel->launch(variant.shape, parameters, stream);
     }
   }
 
  private:
   struct Variant {
-    Kernel kernel;
+    std::shared_ptr<const Kernel> kernel;
     Arguments arguments;
     LaunchShape shape;
   };
@@ -44,8 +63,7 @@ class CudaExecutor final : public Executor {
       return known->second;
     }
     WrittenKernel written = write_kernel(plan_, pass, variants.latest, constants_, gpu_.multiprocessors);
-    Kernel kernel(gpu_, compile(written.source, Target::of(gpu_)), kernel_entry);
-    Variant variant{std::move(kernel), std::move(written.arguments), written.shape};
+    Variant variant{kernel_of(written.source, gpu_), std::move(written.arguments), written.shape};
     return variants.compiled.emplace(variants.latest, std::move(variant)).first->second;
   }
 

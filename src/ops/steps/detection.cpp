@@ -79,6 +79,7 @@ std::vector<Descriptor> detection_steps() {
                        .summary = "In the input's counts. Otsu's method picks one for each frame, from its grey",
                        .takes = Takes::integer,
                        .high = 65535,
+                       .scale = Scale::counts,
                        .words = {"otsu"},
                        .positional = true}},
        .lower = threshold},

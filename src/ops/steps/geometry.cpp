@@ -60,8 +60,13 @@ Picture crop(const Call& call) {
   return cropped(call.builder, call.input, x, y, size);
 }
 
-Parameter crop_offset(std::string_view name, std::string_view summary) {
-  return {.name = name, .summary = summary, .takes = Takes::integer, .high = max_side - 1, .otherwise = "centred"};
+Parameter crop_offset(std::string_view name, std::string_view summary, Scale scale) {
+  return {.name = name,
+          .summary = summary,
+          .takes = Takes::integer,
+          .high = max_side - 1,
+          .scale = scale,
+          .otherwise = "centred"};
 }
 
 }  // namespace
@@ -81,6 +86,7 @@ std::vector<Descriptor> geometry_steps() {
                        .takes = Takes::integer,
                        .low = 1,
                        .high = max_side,
+                       .scale = Scale::columns,
                        .otherwise = "follows from size"},
                       {.name = "method",
                        .summary = "How pixels are interpolated",
@@ -93,8 +99,8 @@ std::vector<Descriptor> geometry_steps() {
        .summary = "Cuts out a rectangle",
        .example = "crop 640x480 x=100 y=50",
        .parameters = {{.name = "size", .summary = "The result's size", .takes = Takes::size, .positional = true},
-                      crop_offset("x", "The first column that is kept"),
-                      crop_offset("y", "The first row that is kept")},
+                      crop_offset("x", "The first column that is kept", Scale::columns),
+                      crop_offset("y", "The first row that is kept", Scale::rows)},
        .lower = crop},
   };
 }
