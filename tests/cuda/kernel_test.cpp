@@ -45,9 +45,10 @@ void expect_plain_result_on_host(const Job& job, std::function<void(const std::s
   language::Lowered lowered = language::Program(job.text, job.outputs).lower(job.input);
   graph::rewrite(lowered.graph);
   const graph::Plan plan = cuda::plan(lowered.graph, true);
-  Engine engine(plan.buffers, Device::cpu(), make_host_executor(plan, std::move(inspect)));
+  Engine engine(job.input, plan.buffers, Device::cpu(), make_host_executor(plan, std::move(inspect)));
+  History history;
   EXPECT_TRUE(gives_the_plain_result(
-      job, [&](const View& input, std::span<const View> outputs) { engine.run(input, outputs, nullptr); }));
+      job, [&](const View& input, std::span<const View> outputs) { engine.run(input, outputs, history, nullptr); }));
 }
 
 class GeneratedKernels : public testing::TestWithParam<std::size_t> {

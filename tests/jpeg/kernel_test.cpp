@@ -22,13 +22,14 @@ void expect_the_cpus_jpeg_on_host(const Job& job, std::function<void(const std::
   encode_instead_of_storing(lowered.graph, 0, type, lowered.jpeg_qualities.front().value());
   const std::size_t capacity = lowered.graph.stages.back().as<graph::Encode>()->capacity;
   const graph::Plan plan = cuda::plan(lowered.graph, true);
-  Engine engine(plan.buffers, Device::cpu(), make_host_executor(plan, std::move(inspect)));
+  Engine engine(job.input, plan.buffers, Device::cpu(), make_host_executor(plan, std::move(inspect)));
+  History history;
   expect_the_cpus_jpeg(job, [&](const View& input) {
     // The spill follows the host's part, so that the two are one file.
     Bytes file(codec::most_jpeg_bytes(type));
     std::uint64_t size = 0;
     const View buffers{type, {{{file.data() + capacity}, {file.data()}, {reinterpret_cast<std::uint8_t*>(&size)}}}};
-    engine.run(input, {&buffers, 1}, nullptr);
+    engine.run(input, {&buffers, 1}, history, nullptr);
     EXPECT_LE(size, file.size());
     file.resize(size);
     return file;
