@@ -17,21 +17,33 @@ namespace framelane {
 
 using Seconds = std::chrono::duration<double>;
 
+/// One of a camera's own settings, such as `exposure` and `5000`.
+struct Control {
+  std::string name;
+  std::string value;
+};
+
 /// Where frames come from.
 struct Input {
   /// A video, a still, a raw file, `-` for standard input, or `test:` for the built-in scene. Or many stills: a
-  /// folder, a glob such as `shots/*.jpg`, or a numbered name such as `frames/%05d.png`.
+  /// folder, a glob such as `shots/*.jpg`, or a numbered name such as `frames/%05d.png`. Or a camera: `/dev/video0`,
+  /// `aravis:`, `aravis:ID` or `rtsp://…`.
   std::string path{};
-  /// These describe raw input and the test scene. A Bayer format also says that a grey file holds a mosaic.
+  /// These describe raw input and the test scene, and choose a camera's mode. A Bayer format also says that a grey
+  /// file or camera gives a mosaic.
   std::optional<Format> format{};
   std::optional<Size> size{};
+  /// Chooses a camera's Motion JPEG, in place of a format.
+  bool motion_jpeg = false;
   /// Bytes from one row of raw input to the next. Zero means no padding.
   std::size_t stride = 0;
-  /// Frames a second. It replaces a video's own timestamps.
+  /// Frames a second. It chooses a camera's rate, and replaces a video's own timestamps.
   std::optional<double> fps{};
-  /// Plays a file or the test scene at its frame rate, as a camera would; a pipe keeps its own pace. Encoders then
-  /// hold nothing back, and a video file plays up to its last second even if the process is killed.
+  /// Treats any input as a camera: a file or the test scene plays at its frame rate, and a pipe at its own pace.
+  /// Nothing then holds it back, so what cannot keep up drops frames.
   bool live = false;
+  /// They are set in this order, and again whenever the camera is reopened.
+  std::vector<Control> controls{};
 };
 
 /// Which of the input's frames are processed.

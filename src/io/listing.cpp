@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "io/address.hpp"
 #include "io/name_pattern.hpp"
 #include "io/source.hpp"
 
@@ -114,6 +115,7 @@ bool is_clutter(const fs::path& path) {
 }  // namespace
 
 std::optional<Listing> list(const Input& input) {
+  if (is_camera(input)) return std::nullopt;
   refuse_url(input.path);
   const std::optional<Paths> found = expand(file_of(input));
   if (!found) return std::nullopt;

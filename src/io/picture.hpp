@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -9,7 +10,10 @@
 
 namespace framelane::io {
 
+struct Coded;
 struct Sound;
+
+using Clock = std::chrono::steady_clock;
 
 struct Ratio {
   int numerator = 1;
@@ -40,6 +44,14 @@ struct Tags {
   std::int64_t shift = 0;
   /// The sound since the frame before, if an output takes it.
   std::shared_ptr<const Sound> sound{};
+  /// When it reached this program, from which latency counts. A camera's source sets it, and otherwise its reader.
+  Clock::time_point arrival{};
+  /// When it was taken or, in a file, would have been if that had begun with the run. It rises.
+  std::chrono::system_clock::time_point date{};
+  /// How often the camera had been reopened before it.
+  int reconnections = 0;
+  /// Whether it is an earlier frame, computed again with new parameters.
+  bool is_repeat = false;
 
   /// The nominal ticks from one frame to the next.
   [[nodiscard]] std::int64_t duration() const;
@@ -50,6 +62,8 @@ struct Picture {
   Tags tags;
   /// For a sink that takes JPEG. The frame then has a type but no pixels.
   std::shared_ptr<Jpeg> jpeg{};
+  /// Only from a live input that is compressed.
+  std::shared_ptr<const Coded> coded{};
 };
 
 /// The simplest fraction that is close to a positive number: 30000/1001 for 29.97003.

@@ -1,17 +1,31 @@
 #include "io/source.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 #include <cctype>
 #include <set>
 
 #include "image/layout.hpp"
+#include "io/address.hpp"
 #include "io/ffmpeg.hpp"
+#include "io/sources/cameras/cameras.hpp"
 
 namespace framelane::io {
 namespace {
 
 constexpr std::string_view test_scene = "test:";
+
+bool is_aravis(std::string_view path) { return path.starts_with("aravis:"); }
+
+/// By its name too, so that a camera that has been unplugged is still taken for one.
+bool is_v4l2(const std::string& path) {
+  constexpr unsigned video_devices = 81;
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0) return S_ISCHR(status.st_mode) && major(status.st_rdev) == video_devices;
+  return path.starts_with("/dev/video") || path.starts_with("/dev/v4l/");
+}
 
 void refuse_stride(const Input& input) {
   if (input.stride != 0) throw UsageError("--stride describes raw input, together with --format and --size");
@@ -19,12 +33,19 @@ void refuse_stride(const Input& input) {
 
 }  // namespace
 
+bool is_camera(const Input& input) { return is_v4l2(input.path) || is_aravis(input.path) || is_rtsp(input.path); }
+
 std::unique_ptr<Source> open_source(const Input& input, const Selection& selection, Context& context) {
-  refuse_url(input.path);
   if (input.size) check_size(input.size->width, input.size->height);
   if (input.fps && !(*input.fps >= 0.001 && *input.fps <= 100'000)) {
     throw UsageError(fmt::format("--fps must be from 0.001 to 100000, not {}", *input.fps));
   }
+  if (is_camera(input)) refuse_stride(input);
+  if (is_v4l2(input.path)) return open_v4l2(input, context);
+  if (input.motion_jpeg) throw UsageError("--format mjpeg chooses the mode of a V4L2 camera");
+  if (is_aravis(input.path)) return open_aravis(input, context);
+  if (!input.controls.empty()) throw UsageError("--control is for V4L2 and Aravis cameras");
+  if (is_rtsp(input.path)) return open_media(input, context);
   if (const Listing* listing = context.listing(input)) return open_listing(input, *listing, selection, context);
   if (input.path != test_scene) return open_file(input, context);
   refuse_stride(input);
@@ -42,11 +63,14 @@ Format format_on_host(const View& frame) {
 }
 
 std::filesystem::path file_of(const Input& input) {
-  if (input.path == test_scene) return {};
+  if (input.path == test_scene || is_camera(input)) return {};
   return input.path == "-" ? "/dev/stdin" : input.path;
 }
 
-std::string stem_of(const Input& input) { return input.path == test_scene ? "test" : file_of(input).stem(); }
+std::string stem_of(const Input& input) {
+  if (is_camera(input)) return "camera";
+  return input.path == test_scene ? "test" : file_of(input).stem();
+}
 
 std::string extension_of(const std::filesystem::path& path) {
   std::string extension = path.extension();
@@ -80,14 +104,6 @@ std::string describe_damage(std::string_view name, std::string_view cause, bool 
   if (cause.empty()) return {};
   if (!has_frames) return fmt::format("cannot decode {}: {}", name, cause);
   return fmt::format("{} is damaged or cut short: {}", name, cause);
-}
-
-void refuse_url(std::string_view path) {
-  const std::size_t end = path.find("://");
-  if (end != std::string_view::npos && end + 1 == path.find('/')) {
-    throw UsageError(
-        fmt::format("{}:// is a network address; only files and pipes are supported", path.substr(0, end)));
-  }
 }
 
 }  // namespace framelane::io

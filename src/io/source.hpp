@@ -27,18 +27,30 @@ struct SourceInfo {
   Size size{};
   /// Whether the source has applied the selection itself, and gives no other frames.
   bool is_selected = false;
+  /// What a camera's frames will be like, if it knows without taking one. The frame has only a type.
+  std::optional<Picture> announced{};
+  /// The path that leads to the same camera again, if the input's might lead to another.
+  std::string own_path{};
 };
 
 /// Gives upright frames in order, in host memory unless `decode_on` says otherwise.
+///
+/// A camera's source is one connection to it. Its indices start at 0 and pass over the frames that went missing or came
+/// incomplete. It waits through any silence until the context is stopped, and throws an Error if it is lost.
 class Source {
  public:
   virtual ~Source() = default;
 
   [[nodiscard]] virtual SourceInfo info() const = 0;
+  /// Comes once, before `next`. A camera takes no frame until then.
+  virtual void start() {}
   /// Nothing at the end. A frame that the source has to fill comes from `frames`.
   [[nodiscard]] virtual std::optional<Picture> next(FramePool& frames) = 0;
   /// What is wrong with the part read so far, as a sentence, or an empty string. Reading goes on past damage.
   [[nodiscard]] virtual std::string damage() const { return {}; }
+
+  /// How many frames a camera has sent that were not whole, and so were left out.
+  [[nodiscard]] virtual std::int64_t incomplete() const { return 0; }
 
   /// Before the first frame, offers a GPU. True means that frames may come in its memory, complete, as the nv12 or
   /// p010le form of the planar ones that the host would get.
@@ -54,9 +66,13 @@ class Source {
 /// For an input that is one file or pipe.
 [[nodiscard]] std::unique_ptr<Source> open_file(const Input& input, Context& context);
 
+/// Whether it is a V4L2 device, `aravis:` or an RTSP stream.
+[[nodiscard]] bool is_camera(const Input& input);
+[[nodiscard]] inline bool is_live(const Input& input) { return input.live || is_camera(input); }
+
 /// The format that a source's frame has, or would have had if it had been decoded on the host.
 [[nodiscard]] Format format_on_host(const View& frame);
-/// The path under which the input's file can be examined. Empty for the test scene.
+/// The path under which the input's file can be examined. Empty for the test scene and for cameras.
 [[nodiscard]] std::filesystem::path file_of(const Input& input);
 /// What `{name}` stands for in an output's path.
 [[nodiscard]] std::string stem_of(const Input& input);
@@ -68,8 +84,6 @@ class Source {
 void check_declared_size(std::string_view name, std::int64_t width, std::int64_t height);
 /// What `Source::damage` says of a file. It is empty if the cause is.
 [[nodiscard]] std::string describe_damage(std::string_view name, std::string_view cause, bool has_frames);
-/// Throws a UsageError for a URL, and shows only its scheme because the rest may hold a password.
-void refuse_url(std::string_view path);
 
 // The kinds of source that `open_source` chooses between.
 [[nodiscard]] std::unique_ptr<Source> open_listing(const Input& input, const Listing& listing,

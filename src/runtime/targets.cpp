@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "io/address.hpp"
 #include "io/source.hpp"
 #include "language/parser.hpp"
 

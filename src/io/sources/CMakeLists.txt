@@ -1,4 +1,5 @@
 target_sources(framelane PRIVATE
   deinterlacer.cpp exif.cpp importer.cpp jpeg_decoder.cpp listing_source.cpp media_source.cpp raw_source.cpp
   scenery.cpp still_source.cpp test_scene.cpp)
+add_subdirectory(cameras)
 add_subdirectory(video)
