@@ -10,6 +10,11 @@ namespace framelane {
 
 /// How pixels lie in memory. The names are FFmpeg's. Samples of more than 8 bits are little-endian words with the
 /// value in the low bits, except in p010le. A Bayer name reads the top-left 2×2 cells in order.
+///
+/// Packed samples come in groups, four of 10 bits in five bytes or two of 12 in three, and a row is whole groups.
+/// `p` is GenICam's packing, `packed` GigE Vision's, and `mipi` that of MIPI CSI-2 and V4L2.
+///
+/// The last six are only results: signed 16-bit gradients, and floats of 16 or 32 bits in planes of R, G and B.
 enum class Format : std::uint8_t {
   // clang-format off
   gray, gray10, gray12, gray14, gray16le,
@@ -20,6 +25,12 @@ enum class Format : std::uint8_t {
   bayer_rggb12, bayer_grbg12, bayer_gbrg12, bayer_bggr12,
   bayer_rggb14, bayer_grbg14, bayer_gbrg14, bayer_bggr14,
   bayer_rggb16, bayer_grbg16, bayer_gbrg16, bayer_bggr16,
+  gray10p, bayer_rggb10p, bayer_grbg10p, bayer_gbrg10p, bayer_bggr10p,
+  gray12p, bayer_rggb12p, bayer_grbg12p, bayer_gbrg12p, bayer_bggr12p,
+  gray12packed, bayer_rggb12packed, bayer_grbg12packed, bayer_gbrg12packed, bayer_bggr12packed,
+  gray10mipi, bayer_rggb10mipi, bayer_grbg10mipi, bayer_gbrg10mipi, bayer_bggr10mipi,
+  gray12mipi, bayer_rggb12mipi, bayer_grbg12mipi, bayer_gbrg12mipi, bayer_bggr12mipi,
+  grays16, rgbs16, grayf16, rgbpf16, grayf32, rgbpf32,
   // clang-format on
 };
 
@@ -69,6 +80,7 @@ struct PlaneShape {
   bool operator==(const PlaneShape&) const = default;
 };
 
+/// Those that an input can have.
 [[nodiscard]] std::vector<Format> formats();
 [[nodiscard]] std::string_view name(Format format);
 /// Such as `1920x1080 nv12`.

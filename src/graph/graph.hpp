@@ -139,6 +139,55 @@ struct Gather {
   bool fine = false;
 };
 
+/// From the bytes of packed rows to words, and back.
+struct Unpack {
+  kernels::PackedBits packing;
+};
+
+struct Pack {
+  kernels::PackedBits packing;
+};
+
+/// Puts the input's corner at (x, y) of a larger plane of one value.
+struct Pad {
+  int x = 0;
+  int y = 0;
+  int value = 0;
+};
+
+/// Reverses the input's columns or rows, and then may exchange the two.
+struct Turn {
+  bool reverse_columns = false;
+  bool reverse_rows = false;
+  bool transpose = false;
+};
+
+struct Remap {
+  /// An entry for each output, row after row. In a plane one pixel wide or high, a cell's two sides are the same.
+  std::shared_ptr<const std::vector<kernels::MapEntry>> map;
+};
+
+/// The median of a square too large for a stencil. The edge is repeated.
+struct Median {
+  int radius = 0;
+};
+
+/// See `kernels::weak_pixel`. Its input is a plane of bytes that a stage has computed.
+struct Flood {
+  /// Room for 32 bits a pixel.
+  BufferId scratch = 0;
+  /// A GPU's plan puts the earlier rounds before it.
+  kernels::FloodRound round = kernels::FloodRound::read;
+};
+
+/// Reads its input wherever it likes, so that must be loaded in the same pass. Each executor has its own way with
+/// each kind. The fetches of one step from one buffer are alike, but for a pad's value.
+struct Fetch {
+  using How = std::variant<Unpack, Pack, Pad, Turn, Remap, Median, Flood>;
+
+  How how;
+};
+
 /// Takes a plane's histogram, and writes the level that one of `kernels::Reductions` picks to a buffer, as an int.
 struct Reduce {
   std::string_view name;
@@ -158,7 +207,7 @@ struct Encode {
 };
 
 struct Stage {
-  using Work = std::variant<Load, Store, Fill, Stencil, Fold, Gather, Reduce, Encode>;
+  using Work = std::variant<Load, Store, Fill, Stencil, Fold, Gather, Fetch, Reduce, Encode>;
 
   Work work;
   std::vector<PlaneId> inputs;
@@ -169,6 +218,11 @@ struct Stage {
   template <class Kind>
   [[nodiscard]] const Kind* as() const {
     return std::get_if<Kind>(&work);
+  }
+
+  template <class How>
+  [[nodiscard]] const How* fetches() const {
+    return as<Fetch>() != nullptr ? std::get_if<How>(&as<Fetch>()->how) : nullptr;
   }
 };
 

@@ -4,6 +4,7 @@
 namespace framelane::kernels {
 
 #include "kernels/contract.hpp"
+#include "kernels/fetching.hpp"
 #include "kernels/operators.hpp"
 #include "kernels/resampling.hpp"
 

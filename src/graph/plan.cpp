@@ -151,6 +151,11 @@ class Planner {
 
 }  // namespace
 
+const Load* load_under(const Pass& pass, const Stage& stage) {
+  const auto makes_input = [&](const Stage& other) { return std::ranges::count(other.outputs, stage.inputs[0]) > 0; };
+  return std::ranges::find_if(pass, makes_input)->as<Load>();
+}
+
 Plan plan(const Graph& graph, const Fits& fits, bool fuse) { return Planner(graph, fits, fuse).plan(); }
 
 }  // namespace framelane::graph

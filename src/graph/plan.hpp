@@ -17,6 +17,9 @@ struct Plan {
   std::vector<Pass> passes;
 };
 
+/// The load that gives a stage its first input, or null if the pass computes that.
+[[nodiscard]] const Load* load_under(const Pass& pass, const Stage& stage);
+
 /// Whether an executor can run these stages as one pass. It must accept any single stage with its loads and stores.
 using Fits = std::function<bool(const std::vector<Plane>&, const Pass&)>;
 

@@ -14,6 +14,7 @@ std::vector<BufferId*> buffers_of(Stage& stage) {
   if (auto* load = std::get_if<Load>(&stage.work)) return {&load->buffer};
   if (auto* store = std::get_if<Store>(&stage.work)) return {&store->buffer};
   if (auto* reduce = std::get_if<Reduce>(&stage.work)) return {&reduce->buffer};
+  if (stage.fetches<Flood>() != nullptr) return {&std::get<Flood>(std::get<Fetch>(stage.work).how).scratch};
   if (auto* stencil = std::get_if<Stencil>(&stage.work); stencil != nullptr && stencil->measured_params) {
     return {&*stencil->measured_params};
   }

@@ -35,6 +35,20 @@ Layout bayer(std::string_view name, int bits) {
   return {.name = name, .model = Model::bayer, .bits = bits, .channels = {{}}, .red_x = red % 2, .red_y = red / 2};
 }
 
+Layout packed(Packing packing, Layout layout) {
+  layout.packing = packing;
+  return layout;
+}
+
+Layout holding(Numbers numbers, Layout layout) {
+  layout.numbers = numbers;
+  return layout;
+}
+
+Layout planar_rgb(std::string_view name, int bits) {
+  return {.name = name, .model = Model::rgb, .bits = bits, .channels = {{0}, {1}, {2}}};
+}
+
 const std::map<Format, Layout>& layouts() {
   using enum Format;
   using enum Sampling;
@@ -85,6 +99,37 @@ const std::map<Format, Layout>& layouts() {
       {bayer_grbg16, bayer("bayer_grbg16", 16)},
       {bayer_gbrg16, bayer("bayer_gbrg16", 16)},
       {bayer_bggr16, bayer("bayer_bggr16", 16)},
+      {gray10p, packed(Packing::stream, grey("gray10p", 10))},
+      {bayer_rggb10p, packed(Packing::stream, bayer("bayer_rggb10p", 10))},
+      {bayer_grbg10p, packed(Packing::stream, bayer("bayer_grbg10p", 10))},
+      {bayer_gbrg10p, packed(Packing::stream, bayer("bayer_gbrg10p", 10))},
+      {bayer_bggr10p, packed(Packing::stream, bayer("bayer_bggr10p", 10))},
+      {gray12p, packed(Packing::stream, grey("gray12p", 12))},
+      {bayer_rggb12p, packed(Packing::stream, bayer("bayer_rggb12p", 12))},
+      {bayer_grbg12p, packed(Packing::stream, bayer("bayer_grbg12p", 12))},
+      {bayer_gbrg12p, packed(Packing::stream, bayer("bayer_gbrg12p", 12))},
+      {bayer_bggr12p, packed(Packing::stream, bayer("bayer_bggr12p", 12))},
+      {gray12packed, packed(Packing::gige, grey("gray12packed", 12))},
+      {bayer_rggb12packed, packed(Packing::gige, bayer("bayer_rggb12packed", 12))},
+      {bayer_grbg12packed, packed(Packing::gige, bayer("bayer_grbg12packed", 12))},
+      {bayer_gbrg12packed, packed(Packing::gige, bayer("bayer_gbrg12packed", 12))},
+      {bayer_bggr12packed, packed(Packing::gige, bayer("bayer_bggr12packed", 12))},
+      {gray10mipi, packed(Packing::mipi, grey("gray10mipi", 10))},
+      {bayer_rggb10mipi, packed(Packing::mipi, bayer("bayer_rggb10mipi", 10))},
+      {bayer_grbg10mipi, packed(Packing::mipi, bayer("bayer_grbg10mipi", 10))},
+      {bayer_gbrg10mipi, packed(Packing::mipi, bayer("bayer_gbrg10mipi", 10))},
+      {bayer_bggr10mipi, packed(Packing::mipi, bayer("bayer_bggr10mipi", 10))},
+      {gray12mipi, packed(Packing::mipi, grey("gray12mipi", 12))},
+      {bayer_rggb12mipi, packed(Packing::mipi, bayer("bayer_rggb12mipi", 12))},
+      {bayer_grbg12mipi, packed(Packing::mipi, bayer("bayer_grbg12mipi", 12))},
+      {bayer_gbrg12mipi, packed(Packing::mipi, bayer("bayer_gbrg12mipi", 12))},
+      {bayer_bggr12mipi, packed(Packing::mipi, bayer("bayer_bggr12mipi", 12))},
+      {grays16, holding(Numbers::signed_counts, grey("grays16", 16))},
+      {rgbs16, holding(Numbers::signed_counts, packed_rgb("rgbs16", 16, {0, 1, 2}))},
+      {grayf16, holding(Numbers::floats, grey("grayf16", 16))},
+      {rgbpf16, holding(Numbers::floats, planar_rgb("rgbpf16", 16))},
+      {grayf32, holding(Numbers::floats, grey("grayf32", 32))},
+      {rgbpf32, holding(Numbers::floats, planar_rgb("rgbpf32", 32))},
   };
   return all;
 }
@@ -113,6 +158,18 @@ Format planar(Format format) {
   return format == Format::nv12 ? Format::yuv420p : format == Format::p010le ? Format::yuv420p10le : format;
 }
 
+Format unpacked(Format format) {
+  const Layout& own = layout_of(format);
+  if (own.packing == Packing::none) return format;
+  return std::ranges::find_if(layouts(),
+                              [&](const auto& entry) {
+                                const Layout& other = entry.second;
+                                return other.model == own.model && other.bits == own.bits && other.red_x == own.red_x &&
+                                       other.red_y == own.red_y;
+                              })
+      ->first;
+}
+
 Colour resolved(Colour colour, Size size) {
   if (colour.matrix == Matrix::unspecified && colour.transfer != Transfer::sdr) colour.matrix = Matrix::bt2020;
   if (colour.matrix == Matrix::unspecified) colour.matrix = size.height > 576 ? Matrix::bt709 : Matrix::bt601;
@@ -133,7 +190,9 @@ void check_size(std::int64_t width, std::int64_t height) {
 
 std::vector<Format> formats() {
   std::vector<Format> all;
-  for (const auto& [format, layout] : layouts()) all.push_back(format);
+  for (const auto& [format, layout] : layouts()) {
+    if (layout.numbers == Numbers::counts) all.push_back(format);
+  }
   return all;
 }
 
@@ -149,6 +208,10 @@ int plane_count(Format format) {
 
 PlaneShape plane_shape(const FrameType& type, int plane) {
   const Layout& layout = layout_of(type.format);
+  if (layout.packing != Packing::none) {
+    const std::size_t group = 8 / (layout.bits - 8);
+    return {(type.size.width + group - 1) / group * (group + 1), type.size.height};
+  }
   PlaneShape shape;
   for (std::size_t channel = 0; channel < layout.channels.size(); ++channel) {
     if (layout.channels[channel].plane != plane) continue;

@@ -42,14 +42,18 @@ std::map<std::string, Format, std::less<>> other_names() {
                                                    {"YCbCr422_8_CbYCrY", uyvy422}};
   for (const Format format : formats()) {
     const Layout& layout = layout_of(format);
+    if (layout.packing == Packing::mipi) continue;
+    const char* suffix = layout.packing == Packing::stream ? "p" : layout.packing == Packing::gige ? "Packed" : "";
     if (layout.model == Model::gray) {
-      names.emplace(fmt::format("Mono{}", layout.bits), format);
+      names.emplace(fmt::format("Mono{}{}", layout.bits, suffix), format);
     } else if (layout.model == Model::bayer) {
       // GenICam names a mosaic by the start of its first row.
       const char* first_row = layout.red_y == 0 ? (layout.red_x == 0 ? "RG" : "GR") : (layout.red_x == 0 ? "GB" : "BG");
-      names.emplace(fmt::format("Bayer{}{}", first_row, layout.bits), format);
+      names.emplace(fmt::format("Bayer{}{}{}", first_row, layout.bits, suffix), format);
     }
-    if (layout.bits > 8 && !layout.name.ends_with("le")) names.emplace(fmt::format("{}le", layout.name), format);
+    if (layout.bits > 8 && layout.packing == Packing::none && !layout.name.ends_with("le")) {
+      names.emplace(fmt::format("{}le", layout.name), format);
+    }
   }
   return names;
 }

@@ -15,7 +15,7 @@ void Builder::begin_step(std::string text) {
 void Builder::note_rewrite(std::string sentence) { graph::note(graph_, std::move(sentence)); }
 
 std::optional<int> Builder::constant(PlaneId id) const {
-  const auto* fill = graph_.stages[makers_[id]].as<graph::Fill>();
+  const auto* fill = maker(id).as<graph::Fill>();
   return fill == nullptr ? std::nullopt : std::optional(fill->value);
 }
 
@@ -44,6 +44,12 @@ PlaneId Builder::make(graph::Stage::Work work, Planes inputs, graph::Plane outpu
 
 PlaneId Builder::make(graph::Stage::Work work, const Planes& inputs) {
   return make(std::move(work), inputs, plane(inputs.front()));
+}
+
+PlaneId Builder::fetch(graph::Fetch::How how, PlaneId input, graph::Plane output) {
+  // The planner never stores a constant, but it does store what is computed from one.
+  if (constant(input)) input = make(graph::Stencil::of<kernels::Maximum>(), {input, input});
+  return make(graph::Fetch{std::move(how)}, {input}, output);
 }
 
 void Builder::write(graph::Stage::Work work, Planes inputs) { add(std::move(work), std::move(inputs), {}, 0); }

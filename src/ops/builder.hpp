@@ -37,6 +37,7 @@ class Builder {
   [[nodiscard]] graph::Plane plane(PlaneId id) const { return graph_.planes[id]; }
   /// The value of every pixel, if the plane is a Fill.
   [[nodiscard]] std::optional<int> constant(PlaneId id) const;
+  [[nodiscard]] const graph::Stage& maker(PlaneId id) const { return graph_.stages[makers_[id]]; }
 
   graph::BufferId add_buffer(const graph::Buffer& buffer);
   /// Adds a stage with `count` outputs like `output`.
@@ -45,6 +46,8 @@ class Builder {
   PlaneId make(graph::Stage::Work work, Planes inputs, graph::Plane output);
   /// Adds a stage with one output that is like its first input.
   PlaneId make(graph::Stage::Work work, const Planes& inputs);
+  /// Adds a fetch of a plane, which may be a constant.
+  PlaneId fetch(graph::Fetch::How how, PlaneId input, graph::Plane output);
   /// Adds a stage that only writes a buffer.
   void write(graph::Stage::Work work, Planes inputs);
 

@@ -70,9 +70,7 @@ Picture in_model(Builder& builder, const Picture& picture, Model model) {
 
 Picture converted(Builder& builder, const Picture& input, const Conversion& conversion) {
   const Encoding target = target_of(conversion, input.encoding, input.size);
-  if (target.model == Model::bayer) return mosaicked(builder, input, target);
-
-  Picture picture = debayered(builder, input);
+  Picture picture = target.model == Model::bayer ? mosaicked(builder, input, target) : debayered(builder, input);
   if (picture.encoding != target) {
     auto origin = std::make_shared<const Origin>(Origin{builder.step(), picture, conversion});
     picture = made_by<Method>(picture) != nullptr ? convert_then_enlarge(builder, *picture.origin, target, picture.size)
@@ -80,6 +78,7 @@ Picture converted(Builder& builder, const Picture& input, const Conversion& conv
     picture.origin = std::move(origin);
   }
   picture.preferred = conversion.format;
+  picture.packable = picture.planes.front();
   return picture;
 }
 

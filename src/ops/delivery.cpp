@@ -1,8 +1,11 @@
 #include "ops/delivery.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <tuple>
 
+#include "framelane/error.hpp"
 #include "ops/conversion.hpp"
 #include "ops/mosaic.hpp"
 
@@ -31,7 +34,8 @@ auto cost_of(Format format, const Picture& picture) {
                     from.model != to.model,
                     std::max(-lost_bits, 0),
                     std::max(-lost_colour, 0),
-                    to.has_alpha && !from.has_alpha};
+                    to.has_alpha && !from.has_alpha,
+                    layout_of(format).packing != Packing::none};
 }
 
 Format best_format(const Picture& picture, const std::vector<Format>& formats) {
@@ -43,14 +47,20 @@ Format best_format(const Picture& picture, const std::vector<Format>& formats) {
 }  // namespace
 
 Picture fitted_to(Builder& builder, const Picture& picture, const Output& output) {
+  if (picture.encoding.numbers != Numbers::counts) {
+    const Format own = picture.type().format;
+    if (best_format(picture, output.formats) == own && !output.even_size) return picture;
+    throw UsageError(fmt::format("the pipeline gives {}, which only a .raw file holds; its {} do not fit a picture",
+                                 name(own), describe(picture.encoding.numbers)));
+  }
   Picture result = converted(builder, picture, {best_format(picture, output.formats), output.matrix, output.range});
   if (!output.even_size) return result;
   const Size even{result.size.width + result.size.width % 2, result.size.height + result.size.height % 2};
   check_size(even.width, even.height);
-  if (result.encoding.model != Model::bayer || even == result.size) return cropped(builder, result, 0, 0, even);
+  if (even == result.size) return result;
   // A mosaic's next sample is of another colour than its last. Debayering leaves those that it has as they are.
-  const Picture rgb = debayered(builder, result, Debayering::bilinear);
-  return mosaicked(builder, cropped(builder, rgb, 0, 0, even), result.encoding);
+  const Picture larger = cropped(builder, debayered(builder, result, Debayering::bilinear), 0, 0, even);
+  return converted(builder, larger, {result.preferred});
 }
 
 }  // namespace framelane::ops

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "framelane/error.hpp"
+
 namespace framelane::ops {
 namespace {
 
 bool holds(Format format, const Picture& picture) {
   Encoding offered = Encoding::of({format, picture.size, picture.encoding.colour});
-  if (offered.model == Model::rgb && offered.bits > 8 && picture.encoding.bits > 8) {
+  if (offered.model == Model::rgb && offered.numbers == Numbers::counts && offered.bits > 8 &&
+      picture.encoding.bits > 8) {
     offered.bits = picture.encoding.bits;
   }
   return offered == picture.encoding;
@@ -36,22 +39,33 @@ Encoding Encoding::of(const FrameType& type) {
           .subsampling = {layout.half_width, layout.half_height},
           .colour = layout.model == Model::yuv ? resolved(type.colour, type.size) : Colour{},
           .red_x = layout.red_x,
-          .red_y = layout.red_y};
+          .red_y = layout.red_y,
+          .numbers = layout.numbers};
 }
 
 FrameType Picture::type() const {
   std::vector<Format> candidates = formats();
-  candidates.insert(candidates.begin(), preferred);
+  candidates.insert(candidates.begin(), packable == planes.front() ? preferred : unpacked(preferred));
   const auto format = std::ranges::find_if(candidates, [&](Format candidate) { return holds(candidate, *this); });
   if (format == candidates.end()) throw std::logic_error("a step made a picture that no format holds");
   return {*format, size, encoding.colour};
 }
 
+void check_counts(const Picture& picture, std::string_view step) {
+  if (picture.encoding.numbers == Numbers::counts) return;
+  throw UsageError(fmt::format("{} cannot take the {} of {}, which only an output can; put it earlier", step,
+                               describe(picture.encoding.numbers), name(picture.type().format)));
+}
+
+std::string_view describe(Numbers numbers) {
+  return numbers == Numbers::counts ? "counts" : numbers == Numbers::floats ? "floats" : "signed numbers";
+}
+
 std::string describe(const Picture& picture) {
   const Encoding& encoding = picture.encoding;
-  return fmt::format("{} {}x{}{}, counts 0 to {}", name(picture.type().format), picture.size.width, picture.size.height,
+  return fmt::format("{} {}x{}{}{}", name(picture.type().format), picture.size.width, picture.size.height,
                      encoding.model == Model::yuv ? describe(encoding.colour, encoding.subsampling) : "",
-                     picture.peak());
+                     encoding.numbers == Numbers::counts ? fmt::format(", counts 0 to {}", picture.peak()) : "");
 }
 
 }  // namespace framelane::ops

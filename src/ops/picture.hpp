@@ -31,6 +31,7 @@ struct Encoding {
   /// The column and row of red in a mosaic's top-left 2×2 cells.
   int red_x = 0;
   int red_y = 0;
+  Numbers numbers = Numbers::counts;
 
   [[nodiscard]] static Encoding of(const FrameType& type);
 
@@ -43,11 +44,13 @@ struct Origin;
 struct Picture {
   Encoding encoding;
   Size size;
-  /// Grey, a mosaic, R G B or Y U V.
+  /// Grey, a mosaic, R G B or Y U V. A float of 32 bits is two planes: its low word and then its high one.
   Planes planes;
   std::optional<PlaneId> alpha{};
   /// The format that it had last, which it keeps where that can hold it.
   Format preferred = Format::gray;
+  /// A packed format is kept only while the picture is this plane, which was loaded from it or converted to it.
+  std::optional<PlaneId> packable{};
   /// Set by a conversion or an enlargement, for the very next step to see.
   std::shared_ptr<const Origin> origin{};
 
@@ -57,6 +60,11 @@ struct Picture {
   [[nodiscard]] FrameType type() const;
 };
 
+/// Throws a UsageError for a picture that the step cannot take because it holds other numbers.
+void check_counts(const Picture& picture, std::string_view step);
+
+/// Such as "signed numbers".
+[[nodiscard]] std::string_view describe(Numbers numbers);
 /// Its format, size, colour and counts, for people to read.
 [[nodiscard]] std::string describe(const Picture& picture);
 

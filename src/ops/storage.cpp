@@ -1,7 +1,10 @@
 #include "ops/storage.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "framelane/error.hpp"
 #include "ops/arithmetic.hpp"
 
 namespace framelane::ops {
@@ -48,12 +51,24 @@ Planes interleaving(Builder& builder, const Layout& layout, const Planes& channe
   return slots;
 }
 
-}  // namespace
+kernels::PackedBits packed_bits(const Layout& layout) {
+  const int low = layout.bits - 8;
+  if (layout.packing == Packing::stream) return {layout.bits, low, layout.bits, 0, layout.bits};
+  if (layout.packing == Packing::gige) return {layout.bits, 0, 16, 8, low};
+  return {layout.bits, 0, 8, 64 / low, low};
+}
 
-Picture load_input(Builder& builder, const FrameType& type) {
+graph::Plane packed_rows(const FrameType& type) {
+  return {{static_cast<int>(plane_shape(type, 0).row_bytes), type.size.height}};
+}
+
+Picture loaded(Builder& builder, const FrameType& type, const std::vector<graph::BufferId>& buffers) {
   const Layout& layout = layout_of(type.format);
-  const std::vector<graph::BufferId> buffers = add_buffers(builder, type, Role::input, 0);
   const auto load = [&](std::size_t channel) {
+    if (layout.packing != Packing::none) {
+      const PlaneId bytes = builder.make(graph::Load{buffers.front()}, {}, packed_rows(type));
+      return builder.fetch(graph::Unpack{packed_bits(layout)}, bytes, {type.size, Depth::word});
+    }
     const ChannelLayout& place = layout.channels[channel];
     const PlaneId stored = builder.make(graph::Load{buffers[place.plane], place.offset, place.step}, {},
                                         {layout.channel_size(channel, type.size), depth_of(layout.bits)});
@@ -62,12 +77,40 @@ Picture load_input(Builder& builder, const FrameType& type) {
   Picture picture{.encoding = Encoding::of(type), .size = type.size, .planes = {load(0)}, .preferred = type.format};
   if (layout.channels.size() > 1) picture.planes.insert(picture.planes.end(), {load(1), load(2)});
   if (layout.has_alpha) picture.alpha = load(3);
+  picture.packable = picture.planes.front();
   return picture;
+}
+
+/// A plane that was unpacked from the same bytes, and that nothing has changed, needs no packing.
+PlaneId packed(Builder& builder, PlaneId plane, const FrameType& type) {
+  const kernels::PackedBits packing = packed_bits(layout_of(type.format));
+  const auto* unpack = builder.maker(plane).fetches<graph::Unpack>();
+  if (unpack != nullptr && unpack->packing == packing) return builder.maker(plane).inputs.front();
+  return builder.fetch(graph::Pack{packing}, plane, packed_rows(type));
+}
+
+}  // namespace
+
+Picture load_input(Builder& builder, const FrameType& type) {
+  if (layout_of(type.format).numbers != Numbers::counts) {
+    throw UsageError(fmt::format("{} is only a result, and cannot be an input", name(type.format)));
+  }
+  return loaded(builder, type, add_buffers(builder, type, Role::input, 0));
 }
 
 void store_output(Builder& builder, const Picture& picture, int frame) {
   const FrameType type = picture.type();
   const Layout& layout = layout_of(type.format);
+  const std::vector<graph::BufferId> buffers = add_buffers(builder, type, Role::output, frame);
+  if (layout.packing != Packing::none) {
+    return builder.write(graph::Store{buffers.front()}, {packed(builder, picture.planes.front(), type)});
+  }
+  if (layout.bits > 16) {
+    for (std::size_t i = 0; i < buffers.size(); ++i) {
+      builder.write(graph::Store{buffers[i]}, {picture.planes[2 * i], picture.planes[2 * i + 1]});
+    }
+    return;
+  }
   Planes channels = each_plane(picture.planes, [&](PlaneId plane) {
     return scaled(builder, plane, 1 << layout.shift, layout.bits + layout.shift);
   });
@@ -76,7 +119,6 @@ void store_output(Builder& builder, const Picture& picture, int frame) {
   } else if (channels.size() < layout.channels.size()) {
     channels.push_back(builder.make(graph::Fill{picture.peak()}, {}, {picture.size, picture.depth()}));
   }
-  const std::vector<graph::BufferId> buffers = add_buffers(builder, type, Role::output, frame);
   for (int plane = 0; plane < std::ssize(buffers); ++plane) {
     builder.write(graph::Store{buffers[plane]}, interleaving(builder, layout, channels, plane));
   }

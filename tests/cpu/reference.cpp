@@ -153,9 +153,10 @@ class Interpreter {
     }
   }
 
-  /// Only a value that some pixel has can score higher than the one below it.
   static void run(const graph::Encode& /*encode*/) { throw std::logic_error("only the GPU encodes inside a pass"); }
+  static void run(const graph::Fetch& /*fetch*/) { throw std::logic_error("fetches are tested through their steps"); }
 
+  /// Only a value that some pixel has can score higher than the one below it.
   void run(const graph::Reduce& reduce) {
     std::vector<int> sorted = in().pixels;
     std::sort(sorted.begin(), sorted.end());

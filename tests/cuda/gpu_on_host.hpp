@@ -150,6 +150,12 @@ inline unsigned atomicInc(unsigned* address, unsigned last) {
   return old;
 }
 
+inline unsigned atomicCAS(unsigned* address, unsigned expected, unsigned value) {
+  const unsigned old = *address;
+  if (old == expected) *address = value;
+  return old;
+}
+
 inline int min(int a, int b) { return a < b ? a : b; }
 inline int max(int a, int b) { return a < b ? b : a; }
 

@@ -37,6 +37,8 @@ const std::vector<Job>& chosen_jobs() {
       {"crop 260x40 x=3 y=1 | resize 7x1 | convert rgb0", {rgb24, {270, 44}}},
       {"crop 260x40 x=8 y=1 | resize 130x9", {gray16le, {272, 44}}, {{}}, awkward, {.padding = 4}},
       {"convert nv12", {p010le, {264, 18}, {.transfer = Transfer::hlg}}},
+      {"debayer | convert gray10mipi", {bayer_rggb12p, {264, 10}}},
+      {"convert gray12packed", {gray10p, {261, 5}}, {{}}, awkward, awkward},
   };
   return jobs;
 }

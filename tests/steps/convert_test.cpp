@@ -75,6 +75,10 @@ TEST_P(Convert, AnEmptyPipelinePassesEveryFormatThrough) {
       const Frame input = random_frame({format, size});
       const Frame output = run("", input);
       ASSERT_EQ(output.type().format, format);
+      if (layout_of(format).packing != Packing::none) {
+        EXPECT_TRUE(same_pixels(output, input));
+        continue;
+      }
       Channels expected = channels_of(input);
       if (expected.size() == 4 && !layout_of(format).has_alpha) expected[3] = 255;
       expect_channels(output, expected, 0);

@@ -25,10 +25,41 @@ std::uint8_t* row_of(const View& view, int plane, int y) {
 
 int sample_at(const std::uint8_t* bytes, int size) { return size == 1 ? bytes[0] : bytes[0] + 256 * bytes[1]; }
 
+/// The bytes of one group of samples, as each standard draws them.
+std::vector<int> packed_group(const Layout& layout, const std::array<int, 4>& samples) {
+  const auto [a, b, c, d] = samples;
+  if (layout.bits == 12) {
+    if (layout.packing == Packing::stream) return {a, a >> 8 | b << 4, b >> 4};
+    if (layout.packing == Packing::gige) return {a >> 4, (a & 15) | b << 4, b >> 4};
+    return {a >> 4, b >> 4, (a & 15) | b << 4};
+  }
+  if (layout.packing == Packing::stream) return {a, a >> 8 | b << 2, b >> 6 | c << 4, c >> 4 | d << 6, d >> 2};
+  return {a >> 2, b >> 2, c >> 2, d >> 2, (a & 3) | (b & 3) << 2 | (c & 3) << 4 | d << 6};
+}
+
 }  // namespace
+
+Frame packed(const View& words, Format format) {
+  const Layout& layout = layout_of(format);
+  const Size size = words.type.size;
+  const int group = layout.bits == 12 ? 2 : 4;
+  Frame frame({format, size});
+  for (int y = 0; y < size.height; ++y) {
+    std::uint8_t* out = row_of(frame, 0, y);
+    for (int x = 0; x < size.width; x += group) {
+      std::array<int, 4> samples{};
+      for (int i = 0; i < group && x + i < size.width; ++i)
+        samples[i] = sample_at(row_of(words, 0, y) + 2 * (x + i), 2);
+      for (const int byte : packed_group(layout, samples)) *out++ = byte & 0xff;
+    }
+  }
+  return frame;
+}
 
 Frame random_frame(const FrameType& type, std::uint32_t seed) {
   const Layout& layout = layout_of(type.format);
+  if (layout.packing != Packing::none)
+    return packed(random_frame({unpacked(type.format), type.size}, seed), type.format);
   Frame frame(type);
   std::mt19937 random(seed);
   for (int plane = 0; plane < plane_count(type.format); ++plane) {
@@ -53,7 +84,8 @@ testing::AssertionResult same_pixels(const View& actual, const View& expected, i
   if (actual.type.format != expected.type.format || actual.type.size != expected.type.size) {
     return testing::AssertionFailure() << "got " << actual.type << ", expected " << expected.type;
   }
-  const int size = layout_of(actual.type.format).sample_bytes();
+  const Layout& layout = layout_of(actual.type.format);
+  const int size = layout.packing == Packing::none ? std::min(layout.sample_bytes(), 2) : 1;
   testing::Message first;
   int wrong = 0;
   int worst = 0;

@@ -19,6 +19,9 @@ namespace test {
 /// Noise over all the values that the format allows. One seed gives the same pixels everywhere.
 [[nodiscard]] Frame random_frame(const FrameType& type, std::uint32_t seed = 1);
 
+/// A frame of words in a packed format of the same bits.
+[[nodiscard]] Frame packed(const View& words, Format format);
+
 /// The bytes of a host frame's rows, plane after plane, without padding.
 [[nodiscard]] std::vector<std::uint8_t> bytes_of(const View& view);
 

@@ -31,6 +31,7 @@ bool fits(const std::vector<graph::Plane>& planes, const graph::Pass& pass) {
   std::size_t ring_bytes = 0;
   for (const graph::Stage& stage : pass) {
     if (stage.inputs.empty() || stage.as<graph::Store>() != nullptr) continue;
+    if (stage.as<graph::Fetch>() != nullptr && load_under(pass, stage) == nullptr) return false;
     const graph::Plane& input = planes[stage.inputs.front()];
     ++stages;
     ring_bytes += stage.inputs.size() * row_bytes(input) * std::min(rows_read(stage), input.size.height);
@@ -117,6 +118,9 @@ class PassRunner {
   }
 
   void run(std::span<const PlaneView> buffers, bool first_frame, tbb::task_arena& arena) {
+    for (const Node& node : program_.nodes) {
+      if (node.start) node.start(buffers);
+    }
     const auto run_strip = [&](std::size_t index) { strips_[index].run(program_, buffers, first_frame); };
     if (strips_.size() == 1) {
       run_strip(0);

@@ -37,7 +37,7 @@ Node channel_node(std::vector<TrackId> inputs, std::vector<TrackId> outputs, Cha
 /// Turns stages into nodes. It lets them work in the plan's buffers where they can, and copies rows where they cannot.
 class Builder {
  public:
-  explicit Builder(const std::vector<graph::Plane>& planes) : planes_(planes) {}
+  Builder(const std::vector<graph::Plane>& planes, const graph::Pass& pass) : planes_(planes), pass_(pass) {}
 
   void add(const graph::Stage& stage) {
     for (const graph::PlaneId plane : stage.outputs) makers_[plane] = &stage;
@@ -45,8 +45,8 @@ class Builder {
   }
 
   Program finish() && {
-    for (const auto& [from, to] : stores_) store_plane(from, to);
     drop_unread_nodes();
+    for (const auto& [from, to] : stores_) store_plane(from, to);
     provide_inputs();
     return std::move(program_);
   }
@@ -91,16 +91,43 @@ class Builder {
     std::vector<TrackId>& channels =
         channels_[{load.buffer, load.step, first_sample, plane.size.width, plane.size.height, plane.depth}];
     if (channels.empty()) {
-      const TrackId pixels = program_.add(in_buffer(load.buffer, plane, load.step, first_sample));
-      if (load.step == 1) {
-        channels = {pixels};
-      } else {
-        for (int i = 0; i < load.step; ++i) channels.push_back(add_ring(plane));
-        program_.nodes.push_back(
-            channel_node({pixels}, channels, row_functions().split(plane.depth, load.step), plane.size.width));
-      }
+      channels = split(program_.add(in_buffer(load.buffer, plane, load.step, first_sample)), plane, load.step);
     }
     track_of_[stage.outputs.front()] = channels[channel];
+  }
+
+  /// So do one step's fetches from one buffer.
+  void add(const graph::Fetch& fetch, const graph::Stage& stage) {
+    const auto kind_of = [&](const graph::Stage& member) {
+      const graph::Load& load = *load_under(pass_, member);
+      return FetchKind{member.step, member.as<graph::Fetch>()->how.index(), load.buffer, load.step};
+    };
+    const graph::Load& load = *load_under(pass_, stage);
+    std::vector<TrackId>& channels = fetched_[kind_of(stage)];
+    if (channels.empty()) {
+      Fetched pixels{load.buffer, load.step, planes_[stage.inputs.front()], planes_[stage.outputs.front()]};
+      for (const graph::Stage& other : pass_) {
+        const auto* pad = other.fetches<graph::Pad>();
+        if (pad != nullptr && kind_of(other) == kind_of(stage))
+          pixels.fill.at(load_under(pass_, other)->offset) = pad->value;
+      }
+      const TrackId made = program_.add({row_bytes(pixels.to) * load.step, pixels.to.size.height});
+      program_.nodes.emplace_back(fetch_node(fetch, pixels)).outputs = {made};
+      channels = split(made, pixels.to, load.step);
+    }
+    track_of_[stage.outputs.front()] = channels.at(load.offset);
+  }
+
+  std::vector<TrackId> split(TrackId pixels, const graph::Plane& plane, int count) {
+    std::vector<TrackId> channels{pixels};
+    if (count > 1) {
+      channels.resize(count);
+      for (TrackId& channel : channels) channel = add_ring(plane);
+      program_.nodes.push_back(
+          channel_node({pixels}, channels, row_functions().split(plane.depth, count), plane.size.width));
+      pixels_of_[channels] = pixels;
+    }
+    return channels;
   }
 
   void add(const graph::Store& store, const graph::Stage& stage) {
@@ -109,6 +136,8 @@ class Builder {
     const Track pixels = in_buffer(store.buffer, plane, channels);
     if (channels == 1) {
       stores_.emplace_back(track_of_.at(stage.inputs.front()), pixels);
+    } else if (const auto whole = pixels_of_.find(inputs_of(stage)); whole != pixels_of_.end()) {
+      stores_.emplace_back(whole->second, pixels);
     } else if (!add_repacking(stage, pixels)) {
       program_.nodes.push_back(channel_node(inputs_of(stage), {program_.add(pixels)},
                                             row_functions().merge(plane.depth, channels), plane.size.width));
@@ -162,6 +191,7 @@ class Builder {
 
   void drop_unread_nodes() {
     std::vector<bool> read(program_.tracks.size());
+    for (const auto& store : stores_) read[store.first] = true;
     const auto matters = [&](TrackId output) { return read[output] || program_.tracks[output].buffer; };
     for (auto node = program_.nodes.end(); node != program_.nodes.begin();) {
       --node;
@@ -199,19 +229,25 @@ class Builder {
   }
 
   const std::vector<graph::Plane>& planes_;
+  const graph::Pass& pass_;
   Program program_;
   std::map<graph::PlaneId, const graph::Stage*> makers_;
   std::map<graph::PlaneId, TrackId> track_of_;
   /// By buffer, step, first sample, width, height and depth.
   std::map<std::tuple<graph::BufferId, int, int, int, int, graph::Depth>, std::vector<TrackId>> channels_;
-  /// The stores of single planes, which wait until every reader is known.
+  /// By step, kind, buffer and channels.
+  using FetchKind = std::tuple<std::size_t, std::size_t, graph::BufferId, int>;
+  std::map<FetchKind, std::vector<TrackId>> fetched_;
+  /// The interleaved pixels that channels were split from.
+  std::map<std::vector<TrackId>, TrackId> pixels_of_;
+  /// The stores of single tracks, which wait until every reader is known.
   std::vector<std::pair<TrackId, Track>> stores_;
 };
 
 }  // namespace
 
 Program make_program(const std::vector<graph::Plane>& planes, const graph::Pass& pass) {
-  Builder builder(planes);
+  Builder builder(planes, pass);
   for (const graph::Stage& stage : pass) builder.add(stage);
   return std::move(builder).finish();
 }

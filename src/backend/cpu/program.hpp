@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -69,6 +70,8 @@ struct Node {
   /// The input rows behind an output row. Neither end ever moves up.
   std::function<Window(int y)> window = [](int y) { return Window{y, y}; };
   std::function<void(const Place&, int y)> run{};
+  /// If set, it is called before any strip starts.
+  std::function<void(std::span<const PlaneView> buffers)> start{};
   /// If set, it is called once all strips are done, with the first output of each.
   std::function<void(std::span<const Ring> outputs, std::span<const PlaneView> buffers)> finish{};
 };
@@ -108,6 +111,19 @@ void lower(const graph::Stencil& stencil, const Wiring& wiring, Program& program
 void lower(const graph::Fold& fold, const Wiring& wiring, Program& program);
 void lower(const graph::Gather& gather, const Wiring& wiring, Program& program);
 void lower(const graph::Reduce& reduce, const Wiring& wiring, Program& program);
+
+/// The interleaved pixels that a fetch reads. It makes all of their channels at once.
+struct Fetched {
+  graph::BufferId buffer = 0;
+  int channels = 1;
+  graph::Plane from;
+  graph::Plane to;
+  /// What a pad puts into each channel.
+  std::array<int, most_channels> fill{};
+};
+
+/// A node with no inputs, whose one output is yet to be set.
+[[nodiscard]] Node fetch_node(const graph::Fetch& fetch, const Fetched& pixels);
 
 [[nodiscard]] Program make_program(const std::vector<graph::Plane>& planes, const graph::Pass& pass);
 

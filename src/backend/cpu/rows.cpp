@@ -30,6 +30,7 @@ using graph::Depth;
 #include "kernels/operators.hpp"
 #include "backend/cpu/rows/channels.hpp"
 #include "backend/cpu/rows/curve.hpp"
+#include "backend/cpu/rows/fetch.hpp"
 #include "backend/cpu/rows/fold.hpp"
 #include "backend/cpu/rows/gather.hpp"
 #include "backend/cpu/rows/mask.hpp"
@@ -37,8 +38,8 @@ using graph::Depth;
 // clang-format on
 
 RowFunctions functions() {
-  return {find_stencil,   find_split,  find_merge, repack_row, find_fold,
-          find_mask_rows, find_across, find_run,   find_down,  curve_row};
+  return {find_stencil, find_split,     find_merge,  repack_row, unpack_words_row, reverse_row,
+          find_fold,    find_mask_rows, find_across, find_run,   find_down,        curve_row};
 }
 
 }  // namespace

@@ -55,6 +55,26 @@ struct Repacking {
 /// It never leaves a row.
 using RepackRow = void (*)(const Repacking& repacking, const std::uint8_t* in, std::uint8_t* out, int width);
 
+/// From packed samples to words, eight at a time.
+struct Unpacking {
+  static constexpr int block_pixels = 8;
+
+  /// For each pixel, the two bytes of the block that hold a part of it, and what moves that part to their top.
+  struct Part {
+    std::array<std::uint8_t, 2 * block_pixels> bytes;
+    std::array<std::uint16_t, block_pixels> factors;
+  };
+
+  /// Of a pixel, and so the bytes of a block.
+  int bits = 0;
+  Part high{};
+  Part low{};
+};
+
+/// Neither leaves a row.
+using UnpackRow = void (*)(const Unpacking& table, const std::uint8_t* in, int in_bytes, std::uint8_t* out, int width);
+using ReverseRow = void (*)(const std::uint8_t* in, int pixel_bytes, std::uint8_t* out, int width);
+
 /// What each byte becomes.
 using Curve = std::array<std::uint8_t, 256>;
 using CurveRow = void (*)(const Curve& curve, const std::uint8_t* in, std::uint8_t* out, int width);
@@ -127,6 +147,8 @@ struct RowFunctions {
   ChannelRow (*split)(graph::Depth depth, int channels);
   ChannelRow (*merge)(graph::Depth depth, int channels);
   RepackRow repack;
+  UnpackRow unpack;
+  ReverseRow reverse;
   FoldRow (*fold)(graph::Depth depth, graph::Extreme extreme, int taps);
   MaskRows (*mask)(graph::Extreme extreme);
   AcrossRow (*across)(graph::Depth depth, Weighing weighing, bool dense);

@@ -12,6 +12,7 @@ target_sources(framelane PRIVATE
   driver_memory.cpp
   driver_texture.cpp
   executor.cpp
+  fetch_writer.cpp
   geometry.cpp
   kernel_cache.cpp
   kernel_writer.cpp

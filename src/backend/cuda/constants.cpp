@@ -88,11 +88,16 @@ Entry* Constants::keep(const std::vector<Entry>& entries) {
   return reinterpret_cast<Entry*>(memory_.emplace_back(upload_(std::as_bytes(std::span(entries)))).get());
 }
 
-const int* Constants::table(const std::vector<int>& entries) {
+template <class Entry>
+const Entry* Constants::keep_once(const std::vector<Entry>& entries) {
   void*& address = uploaded_[&entries];
   if (address == nullptr) address = keep(entries);
-  return static_cast<const int*>(address);
+  return static_cast<const Entry*>(address);
 }
+
+const int* Constants::table(const std::vector<int>& entries) { return keep_once(entries); }
+
+const kernels::MapEntry* Constants::map(const std::vector<kernels::MapEntry>& entries) { return keep_once(entries); }
 
 kernels::TapTable Constants::taps(const graph::Taps& taps) {
   return {table(taps.first), table(taps.weights), taps.count};

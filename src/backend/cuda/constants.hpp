@@ -32,6 +32,7 @@ class Constants {
   explicit Constants(Upload upload) : upload_(std::move(upload)) {}
 
   const int* table(const std::vector<int>& entries);
+  const kernels::MapEntry* map(const std::vector<kernels::MapEntry>& entries);
   kernels::TapTable taps(const graph::Taps& taps);
   /// For a source `width` pixels wide, of `step` bytes each, and threads of `pixels` outputs.
   Pairs pairs(const graph::Taps& taps, int width, int step, int pixels);
@@ -41,6 +42,8 @@ class Constants {
  private:
   template <class Entry>
   Entry* keep(const std::vector<Entry>& entries);
+  template <class Entry>
+  const Entry* keep_once(const std::vector<Entry>& entries);
 
   Upload upload_;
   std::vector<std::shared_ptr<std::uint8_t>> memory_;

@@ -61,12 +61,15 @@ struct Draft {
   [[nodiscard]] Scale scale(graph::PlaneId plane) const { return schedule.values.at(plane).scale; }
   [[nodiscard]] int top(graph::PlaneId plane) const { return top_of(plan.planes[plane].depth); }
 
-  /// The call that turns a Strip into a Place in this plane.
-  std::string in_plane(graph::PlaneId plane) {
+  std::string extent(graph::PlaneId plane) {
     const Size size = plan.planes[plane].size;
     const std::string key = fmt::format("{}x{}", size.width, size.height);
-    const std::string extent = arguments.constant("Extent", key, kernels::Extent{size.width, size.height});
-    return fmt::format("in<{}, {}>({})", scale(plane).x, scale(plane).y, extent);
+    return arguments.constant("Extent", key, kernels::Extent{size.width, size.height});
+  }
+
+  /// The call that turns a Strip into a Place in this plane.
+  std::string in_plane(graph::PlaneId plane) {
+    return fmt::format("in<{}, {}>({})", scale(plane).x, scale(plane).y, extent(plane));
   }
 
   std::string place(graph::PlaneId plane) { return loads.define("strip.{}", in_plane(plane)); }

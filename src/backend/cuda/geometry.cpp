@@ -28,7 +28,7 @@ class Shapes {
       : schedule_(schedule), halo_(std::ranges::max(schedule.phases, {}, &Phase::halo).halo()) {
     for (std::size_t i = 0; i < pass.size(); ++i) {
       const graph::Stage& stage = pass[i];
-      if (staging && stage.as<graph::Gather>() != nullptr) {
+      if (staging && reads_memory(stage)) {
         staging_words_ = std::max(staging_words_, schedule.registers(stage.outputs.front()) * warp_size);
       }
       if (!is_sink(stage)) continue;

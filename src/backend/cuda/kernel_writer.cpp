@@ -148,7 +148,8 @@ class KernelWriter {
 
   std::string with_neutral_edge(const std::string& value, PlaneId plane, int y, Edge edge) {
     if (edge != Edge::lowest && edge != Edge::highest) return value;
-    return draft_.body.define("neutral_outside<{}>({}, {}, {})", edge == Edge::lowest, value, draft_.place(plane), y);
+    return draft_.body.define("filled_outside({}, {}, {}, {})", value, draft_.place(plane), y,
+                              edge == Edge::lowest ? 0 : draft_.top(plane));
   }
 
   /// Computes row y of a plane in this phase. Only a direct value can be asked for a border.
@@ -166,6 +167,8 @@ class KernelWriter {
       value = memory_.load(stage, y, border);
     } else if (stage.as<graph::Gather>() != nullptr) {
       value = memory_.gather(stage, y, geometry_);
+    } else if (stage.as<graph::Fetch>() != nullptr) {
+      value = memory_.fetch(stage, y, geometry_);
     } else if (const auto* fill = stage.as<graph::Fill>()) {
       value = draft_.kernel.define("filled<{}, {}>({})", draft_.top(plane), schedule_.registers(plane), fill->value);
     } else if (stage.as<graph::Fold>() != nullptr) {

@@ -7,7 +7,6 @@
 namespace framelane::cuda {
 namespace {
 
-constexpr int widest_vector = 16;
 /// A gather that reads more often than this for each output runs loops instead of straight-line code.
 constexpr int most_unrolled_reads = 9;
 
@@ -49,10 +48,6 @@ std::string MemoryWriter::gather(const graph::Stage& stage, int y, const Geometr
   const std::string row =
       gather.fine ? gather_fine(gather, access, y) : gather_quick(gather, access, pairs_of(stage), y);
   return deals_outputs(stage) ? draft_.body.define("collected({}, {})", row, staging(geometry)) : row;
-}
-
-const graph::Load& MemoryWriter::load_under(const graph::Stage& gather) const {
-  return std::get<graph::Load>(std::ranges::find(draft_.pass, gather.inputs, &graph::Stage::outputs)->work);
 }
 
 Constants::Pairs MemoryWriter::pairs_of(const graph::Stage& gather) const {
@@ -119,6 +114,7 @@ void MemoryWriter::store(const graph::Stage& stage, int y, std::span<const std::
 bool MemoryWriter::needs_staging() const {
   return std::ranges::any_of(draft_.pass, [&](const graph::Stage& stage) {
     if (stage.as<graph::Gather>() != nullptr) return deals_outputs(stage);
+    if (stage.as<graph::Fetch>() != nullptr) return samples_singly(stage);
     return stage.as<graph::Store>() != nullptr && store_vector_bytes(writing(stage)) != writing(stage).thread_bytes();
   });
 }
@@ -140,7 +136,11 @@ int MemoryWriter::alignment(graph::BufferId buffer) const {
 bool MemoryWriter::reads_vectors(const Access& access, bool padding_helps) const {
   const bool whole = draft_.plan.planes[access.plane].size.width % (2 * access.registers) == 0;
   const bool padded = padding_helps && !draft_.plan.buffers[access.buffer].is_callers();
-  return (whole || padded) && alignment(access.buffer) >= std::gcd(access.thread_bytes(), widest_vector);
+  return (whole || padded) && holds_vectors(access);
+}
+
+bool MemoryWriter::holds_vectors(const Access& access) const {
+  return alignment(access.buffer) >= std::gcd(access.thread_bytes(), widest_vector);
 }
 
 /// The widest vector that divides a thread's pixels and the rows. One of less than a word counts as a byte.

@@ -9,6 +9,8 @@
 
 namespace framelane::cuda {
 
+inline constexpr int widest_vector = 16;
+
 /// For each of the caller's buffers that a pass touches, the power of two up to 16 that divides its address and stride.
 using Alignments = std::map<graph::BufferId, int>;
 
@@ -16,7 +18,7 @@ using Alignments = std::map<graph::BufferId, int>;
 void measure_alignments(const graph::Plan& plan, const graph::Pass& pass, std::span<const PlaneView> buffers,
                         Alignments& alignments);
 
-/// Writes a kernel's loads, gathers and stores, each in the fastest form that its buffer's alignment allows.
+/// Writes a kernel's loads, gathers, fetches and stores, each in the fastest form that its buffer's alignment allows.
 /// Rows count from the strip's first.
 class MemoryWriter {
  public:
@@ -25,9 +27,10 @@ class MemoryWriter {
 
   std::string load(const graph::Stage& stage, int y, Edge border);
   std::string gather(const graph::Stage& stage, int y, const Geometry& geometry);
+  std::string fetch(const graph::Stage& stage, int y, const Geometry& geometry);
   void store(const graph::Stage& stage, int y, std::span<const std::string> channels, const Geometry& geometry);
 
-  /// Whether any store or gather passes through shared memory.
+  /// Whether any store, gather or fetch passes through shared memory.
   [[nodiscard]] bool needs_staging() const;
 
  private:
@@ -50,12 +53,29 @@ class MemoryWriter {
   std::string gather_fine(const graph::Gather& gather, const Access& access, int y);
   std::string gather_quick(const graph::Gather& gather, const Access& access, const Constants::Pairs& pairs, int y);
 
-  [[nodiscard]] const graph::Load& load_under(const graph::Stage& gather) const;
+  // These are in fetch_writer.cpp.
+  std::string fetch(const graph::Unpack& unpack, const graph::Stage& stage, int y);
+  std::string fetch(const graph::Pack& pack, const graph::Stage& stage, int y);
+  std::string fetch(const graph::Pad& pad, const graph::Stage& stage, int y);
+  std::string fetch(const graph::Turn& turn, const graph::Stage& stage, int y);
+  std::string fetch(const graph::Remap& remap, const graph::Stage& stage, int y);
+  std::string fetch(const graph::Median& median, const graph::Stage& stage, int y);
+  std::string fetch(const graph::Flood& flood, const graph::Stage& stage, int y);
+  [[nodiscard]] bool samples_singly(const graph::Stage& fetch) const;
+  [[nodiscard]] Access fetching(const graph::Stage& fetch) const;
+  std::string samples(const graph::Stage& fetch);
+  std::string sampled(const graph::Stage& fetch, int y, std::string_view sampler, const std::string& baked,
+                      const std::string& operands);
+
+  [[nodiscard]] const graph::Load& load_under(const graph::Stage& stage) const {
+    return *graph::load_under(draft_.pass, stage);
+  }
   [[nodiscard]] Constants::Pairs pairs_of(const graph::Stage& gather) const;
   [[nodiscard]] bool deals_outputs(const graph::Stage& gather) const;
 
   [[nodiscard]] int alignment(graph::BufferId buffer) const;
   [[nodiscard]] bool reads_vectors(const Access& access, bool padding_helps) const;
+  [[nodiscard]] bool holds_vectors(const Access& access) const;
   [[nodiscard]] int store_vector_bytes(const Access& access) const;
 
   std::string staging(const Geometry& geometry);

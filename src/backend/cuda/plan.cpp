@@ -35,6 +35,23 @@ void split_long_folds(graph::Graph& graph) {
   graph.stages = std::move(stages);
 }
 
+/// Each round fetches the result of the one before, and so starts a new kernel.
+void split_floods(graph::Graph& graph) {
+  std::vector<graph::Stage> stages;
+  for (graph::Stage& stage : graph.stages) {
+    if (const auto* flood = stage.fetches<graph::Flood>()) {
+      for (const auto round : {kernels::FloodRound::plant, kernels::FloodRound::join}) {
+        const graph::PlaneId result = graph.planes.size();
+        graph.planes.push_back(graph.planes[stage.inputs.front()]);
+        stages.push_back({graph::Fetch{graph::Flood{flood->scratch, round}}, stage.inputs, {result}, stage.step});
+        stage.inputs = {result};
+      }
+    }
+    stages.push_back(std::move(stage));
+  }
+  graph.stages = std::move(stages);
+}
+
 bool fits(const std::vector<graph::Plane>& planes, const graph::Pass& pass) {
   const auto scheduled = schedule(planes, pass);
   return scheduled && fits_in_a_block(planes, pass, *scheduled);
@@ -44,6 +61,7 @@ bool fits(const std::vector<graph::Plane>& planes, const graph::Pass& pass) {
 
 graph::Plan plan(graph::Graph graph, bool fuse) {
   split_long_folds(graph);
+  split_floods(graph);
   return graph::plan(graph, fits, fuse);
 }
 

@@ -119,7 +119,7 @@ class Scheduler {
   bool assign_scales() {
     return std::ranges::all_of(pass_, [&](const Stage& stage) {
       if (stage.inputs.empty()) return true;
-      if (stage.as<graph::Gather>() != nullptr) {
+      if (reads_memory(stage)) {
         const auto scale = scale_by_size(stage.outputs.front());
         return scale && producer(stage.inputs.front()).as<graph::Load>() != nullptr &&
                assign_scale(stage.outputs.front(), *scale);
@@ -139,7 +139,7 @@ class Scheduler {
     std::optional<Scale> own;
     for (const auto& [plane, value] : result_.values) {
       const Stage& stage = pass_[value.producer];
-      if (stage.as<graph::Load>() == nullptr && stage.as<graph::Gather>() == nullptr) continue;
+      if (stage.as<graph::Load>() == nullptr && !reads_memory(stage)) continue;
       own = own ? Scale{std::max(own->x, value.scale.x), std::max(own->y, value.scale.y)} : value.scale;
     }
     for (auto& [plane, value] : result_.values) {
@@ -215,7 +215,7 @@ class Scheduler {
     const std::set<PlaneId> tiled = planes_worth_a_tile();
     for (std::size_t i = 0; i < pass_.size(); ++i) {
       Slot& slot = result_.slots[i];
-      if (pass_[i].as<graph::Gather>() != nullptr) continue;
+      if (reads_memory(pass_[i])) continue;
       for (const PlaneId plane : pass_[i].inputs) {
         slot.phase = std::max(slot.phase, phase_of(plane) + (looks_around(slot) && tiled.contains(plane) ? 1 : 0));
       }
@@ -225,7 +225,7 @@ class Scheduler {
     for (const bool particular : {true, false}) {
       for (std::size_t i = 0; i < pass_.size(); ++i) {
         Slot& slot = result_.slots[i];
-        if (looks_around(slot) != particular || pass_[i].as<graph::Gather>() != nullptr) continue;
+        if (looks_around(slot) != particular || reads_memory(pass_[i])) continue;
         for (std::size_t input = 0; input < pass_[i].inputs.size(); ++input) {
           const PlaneId plane = pass_[i].inputs[input];
           if ((particular && tiled.contains(plane)) || (!value(plane).direct && phase_of(plane) < slot.phase)) {
@@ -250,13 +250,19 @@ class Scheduler {
 
   /// Short strips give the most warps to hide latency behind. Taller ones share more of the rows that they read from
   /// tiles, and of the cost of a block's histogram. A gather already has much to do for each row.
+  /// A transposition reads four rows in one word.
   void choose_strip_rows() {
     const auto has = [&](const auto& is) { return std::ranges::any_of(pass_, is); };
-    result_.gathers = has([](const Stage& stage) { return stage.as<graph::Gather>() != nullptr; });
+    result_.gathers = has([](const Stage& stage) {
+      return stage.as<graph::Gather>() != nullptr || stage.fetches<graph::Remap>() != nullptr ||
+             stage.fetches<graph::Median>() != nullptr || stage.fetches<graph::Flood>() != nullptr;
+    });
+    const bool transposes =
+        has([](const Stage& stage) { return stage.fetches<graph::Turn>() && stage.fetches<graph::Turn>()->transpose; });
     const bool reduces = has([](const Stage& stage) { return stage.as<graph::Reduce>() != nullptr; });
     const bool far = std::ranges::any_of(
         result_.slots, [](const Slot& slot) { return slot.reach.up + slot.reach.down > most_reloaded_rows; });
-    result_.strip_rows = far || (!result_.gathers && (reduces || !result_.tiles.empty())) ? 4 : 2;
+    result_.strip_rows = far || transposes || (!result_.gathers && (reduces || !result_.tiles.empty())) ? 4 : 2;
   }
 
   void add_row_halos() {
@@ -281,7 +287,7 @@ class Scheduler {
     std::map<PlaneId, Reach> needed;
     for (std::size_t i = pass_.size(); i-- > 0;) {
       const Stage& stage = pass_[i];
-      if (stage.as<graph::Gather>() != nullptr) continue;
+      if (reads_memory(stage)) continue;
       Reach after;
       for (const PlaneId plane : stage.outputs) {
         after = {std::max(after.left, needed[plane].left), std::max(after.right, needed[plane].right)};

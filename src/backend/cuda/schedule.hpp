@@ -74,7 +74,7 @@ struct Slot {
 /// 256 columns through its registers.
 struct Schedule {
   std::vector<Slot> slots;
-  /// All of the pass's planes but those that only gathers read.
+  /// All of the pass's planes but those that only gathers and fetches read.
   std::map<graph::PlaneId, Value> values;
   std::vector<Tile> tiles;
   std::vector<Phase> phases;
@@ -92,6 +92,11 @@ struct Schedule {
 
 /// Nothing if the stages cannot share a kernel.
 [[nodiscard]] std::optional<Schedule> schedule(const std::vector<graph::Plane>& planes, const graph::Pass& pass);
+
+/// Whether a stage takes its input straight from memory, and not from the registers of a load.
+[[nodiscard]] inline bool reads_memory(const graph::Stage& stage) {
+  return stage.as<graph::Gather>() != nullptr || stage.as<graph::Fetch>() != nullptr;
+}
 
 /// Whether a stage hands pixels out of its kernel.
 [[nodiscard]] inline bool is_sink(const graph::Stage& stage) { return stage.outputs.empty(); }

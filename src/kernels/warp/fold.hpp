@@ -10,14 +10,14 @@ Row<Top, N> pick(const Row<Top, N>& a, const Row<Top, N>& b) {
   return row_of<Top, N>([&](int i) { return pick<Higher, Top>(a[i], b[i]); });
 }
 
-/// Gives the pixels outside the plane the value that never wins.
-template <bool Higher, int Top, int N>
-Row<Top, N> neutral_outside(const Row<Top, N>& row, const Place& place, int dy) {
+/// Gives the pixels outside the plane one value.
+template <int Top, int N>
+Row<Top, N> filled_outside(const Row<Top, N>& row, const Place& place, int dy, int value) {
   const auto all_if_within = [](int at, int size, Word bits) {
     return static_cast<Word>(at) < static_cast<Word>(size) ? bits : 0;
   };
   const Word in_rows = all_if_within(place.y + dy, place.height, 0xffffffff);
-  const Word outer = Narrow::all(Higher ? 0 : Top).bits;
+  const Word outer = Narrow::all(value).bits;
   return row_of<Top, N>([&](int i) {
     const Word in_columns =
         all_if_within(place.x + i, place.width, 0xffff) | all_if_within(place.x + i + N, place.width, 0xffff0000);

@@ -68,6 +68,8 @@ struct Columns {
   /// Nibble i says which pixel of the window is the thread's pixel i.
   Word order = 0;
 
+  Columns(int first, Word pixel_order) : start(first), order(pixel_order) {}
+
   explicit Columns(const Place& place) {
     if constexpr (Edge == Border::none) {
       start = place.x >= 0 && place.x < place.width ? place.x : 0;

@@ -15,6 +15,12 @@ struct Place {
 
   [[nodiscard]] bool owns_row(int dy) const { return y + dy >= owned_top && y + dy < owned_bottom; }
   [[nodiscard]] bool owns_columns() const { return x >= owned_left && x < owned_right; }
+
+  /// These two are for reading, and own nothing. The first is the same position in a plane that lies inside this one.
+  [[nodiscard]] Place inset(Extent margin, Extent size) const {
+    return {x - margin.width, y - margin.height, size.width, size.height};
+  }
+  [[nodiscard]] Place upside_down() const { return {x, height - 1 - y, width, height}; }
 };
 
 struct Strip {
