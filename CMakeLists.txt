@@ -3,6 +3,8 @@ project(framelane VERSION 0.1.0 LANGUAGES CXX)
 
 option(FRAMELANE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FRAMELANE_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(FRAMELANE_WINDOW "Build the window, on GLFW, OpenGL and Dear ImGui" ON)
+option(FRAMELANE_PAGE "Build the page for browsers, on cpp-httplib" ON)
 option(FRAMELANE_SANITIZE "Stop at the first fault that the address or undefined-behaviour sanitizer finds" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -33,7 +35,7 @@ target_compile_features(framelane PUBLIC cxx_std_20)
 target_include_directories(framelane PUBLIC include PRIVATE src)
 target_link_libraries(framelane PRIVATE fmt::fmt Threads::Threads)
 
-foreach(folder image codec graph ops language backend/cpu backend/cuda pipeline io runtime)
+foreach(folder image codec graph ops language backend/cpu backend/cuda pipeline io preview runtime)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(apps/cli)

@@ -4,6 +4,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <filesystem>
+#include <span>
 
 #include "framelane/error.hpp"
 
@@ -11,7 +12,8 @@ namespace framelane::cli {
 namespace {
 
 constexpr const char* examples = R"(Examples:
-  framelane run test: 'debayer | resize 3840x2160' --format bayer_rggb8 -o take.mp4
+  framelane run /dev/video0 'debayer | resize 3840x2160' --format bayer_rggb8 -o take.mp4 -o window
+  framelane run test: 'gray | sobel' -o http://:8080
   framelane run hall.avi 'gray | diff | threshold 25 | open 5 | close 5' -o motion.mp4
   framelane run photo.jpg 'gray | sobel' -o edges.png)";
 
@@ -25,9 +27,23 @@ CLI::Option* add_parsed(CLI::App& command, const std::string& name, Value& value
 
 /// A glob that the shell has expanded puts its second file in the pipeline's place.
 std::string refuse_second_input(const std::filesystem::path& pipeline) {
+  if (pipeline.native().starts_with("rtsp")) return "this is an address; an output needs -o before it";
   std::error_code absent;
   if (!pipeline.has_extension() || !std::filesystem::is_regular_file(pipeline, absent)) return {};
   return pipeline.string() + " is a file, and there is one input; put a glob in quotes";
+}
+
+/// The parser's messages repeat what was typed, and an address may have a password in it.
+std::string without_addresses(std::string message, std::span<const char* const> arguments) {
+  for (const std::string_view argument : arguments) {
+    const std::size_t mark = argument.find("://");
+    if (mark == std::string_view::npos) continue;
+    const std::string_view secret = argument.substr(mark);
+    for (std::size_t at = message.find(secret); at != std::string::npos; at = message.find(secret, at + 1)) {
+      message.replace(at, secret.size(), "://...");
+    }
+  }
+  return message;
 }
 
 void add_job_options(CLI::App& command, Job& job, std::vector<std::string>& outputs) {
@@ -35,7 +51,8 @@ void add_job_options(CLI::App& command, Job& job, std::vector<std::string>& outp
   Selection& selection = job.selection;
   command
       .add_option("INPUT", input.path,
-                  "A video, a still, a folder, a quoted glob, frames/%05d.png, a raw file, - or test:")
+                  "A video, a still, a folder, a quoted glob, frames/%05d.png, a raw file, -, test:, /dev/videoN, "
+                  "aravis:[ID] or rtsp://...")
       ->required()
       ->type_name("");
   command.add_option("PIPELINE", job.pipeline, "Steps joined by |, in quotes; `framelane ops` lists them")
@@ -43,10 +60,13 @@ void add_job_options(CLI::App& command, Job& job, std::vector<std::string>& outp
       ->type_name("");
   command
       .add_option("-o,--output", outputs,
-                  ".mp4 .mkv .mov .h264 .hevc .y4m .png .jpg .tif .pgm .ppm .raw, -, raw:- or null")
+                  ".mp4 .mkv .mov .h264 .hevc .y4m .png .jpg .tif .pgm .ppm .raw, -, raw:-, null, window, "
+                  "http://[HOST]:PORT or rtsp://...")
       ->type_name("[@NAME=]OUTPUT")
       ->allow_extra_args(false);
   command.add_flag("--overwrite", job.overwrite, "Replace existing files, once the new ones are whole");
+  add_parsed(command, "--segment", job.segment, parse_duration, "Start a new video file this often, such as 10m")
+      ->type_name("TIME");
 
   add_parsed(command, "--device", job.device, parse_device, "auto, cpu, cuda or cuda:N")->type_name("DEVICE");
   command.add_option("--threads", job.threads, "CPU threads for the pipeline and each codec; 0 is one a core")
@@ -60,15 +80,27 @@ void add_job_options(CLI::App& command, Job& job, std::vector<std::string>& outp
   command.add_option("--frames", selection.frames, "The most frames to process")->type_name("N");
   command.add_option("--every", selection.every, "Take every Nth frame")->type_name("N");
   command.add_flag("--loop", selection.loop, "Repeat the input");
-  command.add_flag("--live", input.live,
-                   "Play the input at its frame rate, and record it so that a crash loses little");
+  command.add_flag("--live", input.live, "Play a file or test: at its frame rate, as a camera would");
 
-  add_parsed(command, "--format", input.format, parse_format, "Of raw input or test:, or the mosaic in a grey file")
+  const auto choose_format = [&input](const std::string& text) {
+    input.motion_jpeg = text == "mjpeg";
+    if (!input.motion_jpeg) input.format = parse_format(text);
+  };
+  command
+      .add_option_function<std::string>("--format", choose_format,
+                                        "Of a camera (also mjpeg), raw input or test:, or the mosaic in a grey file")
       ->type_name("FORMAT");
-  add_parsed(command, "--size", input.size, parse_size, "Of raw input or test:")->type_name("WxH");
+  add_parsed(command, "--size", input.size, parse_size, "Of a camera, raw input or test:")->type_name("WxH");
   command.add_option("--stride", input.stride, "From one row of raw input to the next")->type_name("BYTES");
   add_parsed(command, "--fps", input.fps, parse_fps, "The frame rate; 30 for raw input and test: unless told")
       ->type_name("RATE");
+  const auto add_controls = [&input](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) input.controls.push_back(parse_control(text));
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--control", add_controls, "A camera's exposure, gain and so on")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
 }
 
 }  // namespace
@@ -99,7 +131,7 @@ Request parse_arguments(int count, const char* const* arguments) {
   } catch (const CLI::CallForVersion&) {
     return {.text = app.version() + "\n"};
   } catch (const CLI::ParseError& error) {
-    throw UsageError(std::string(error.what()) + "; see framelane --help");
+    throw UsageError(without_addresses(error.what(), {arguments, arguments + count}) + "; see framelane --help");
   }
   if (app.get_subcommands().empty()) throw UsageError("a command is needed\n" + app.help());
   for (const std::string& output : outputs) request.job.outputs.push_back(parse_destination(output));

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
@@ -7,6 +5,7 @@
 #include "arguments.hpp"
 #include "framelane/framelane.hpp"
 #include "ops.hpp"
+#include "summary.hpp"
 #include "terminal.hpp"
 
 namespace framelane::cli {
@@ -21,31 +20,17 @@ Status print(const std::string& text) {
   return done;
 }
 
-std::string summary(const Report& report) {
-  std::vector<std::string> outputs;
-  for (std::size_t i = 0; i < report.outputs.size(); ++i) {
-    outputs.push_back(name(report.outputs[i]) + (report.encoders[i].empty() ? "" : " as " + report.encoders[i]));
-  }
-  const double seconds = report.elapsed.count();
-  // The clock starts once the first frame is computed, so that one does not count towards the speed.
-  const std::string work = report.frames <= 1 ? fmt::format("{} frame{}", report.frames, report.frames == 1 ? "" : "s")
-                                              : fmt::format("{} frames in {:.2f} s, {:.1f} fps", report.frames, seconds,
-                                                            static_cast<double>(report.frames - 1) / seconds);
-  const std::string decoder = report.decoder.empty() ? "" : fmt::format(" (decoded by {})", report.decoder);
-  std::string text = fmt::format("{}{} on {}: {}{} -> {}; start-up took {:.2f} s\n",
-                                 report.cut_short ? "stopped early after " : "", work, name(report.device),
-                                 name(report.input), decoder, fmt::join(outputs, ", "), report.start_up.count());
-  for (const std::string& note : report.notes) text += fmt::format("note: {}\n", note);
-  return text;
-}
-
-Report run_watched(const Job& job) {
+Status run_watched(const Job& job) {
   catch_interrupts();
   ProgressLine line;
-  return run(job, [&](const Progress& progress) {
+  const Report report = run(job, [&](const Progress& progress) {
     line.show(progress);
     return !interrupted();
   });
+  line.wipe();
+  say(summary(report, job));
+  line.say_new_notes(report);
+  return report.cut_short ? failed : done;
 }
 
 Status perform(const Request& request) {
@@ -59,9 +44,7 @@ Status perform(const Request& request) {
     case Request::Command::run:
       break;
   }
-  const Report report = run_watched(request.job);
-  say(summary(report));
-  return report.cut_short ? failed : done;
+  return run_watched(request.job);
 }
 
 Status complain(const std::exception& error, Status status) {

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 #include <tuple>
+#include <utility>
 
 namespace framelane::cli {
 namespace {
@@ -39,17 +40,28 @@ void say(std::string_view text) { std::ignore = std::fwrite(text.data(), 1, text
 
 ProgressLine::ProgressLine() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
-ProgressLine::~ProgressLine() {
-  if (shown_at_ > Seconds{}) say(wipe_line);
+void ProgressLine::wipe() {
+  if (std::exchange(is_shown_, false)) say(wipe_line);
+}
+
+void ProgressLine::say_new_notes(const Progress& progress) {
+  for (; notes_said_ < progress.notes.size(); ++notes_said_) {
+    wipe();
+    say(fmt::format("note: {}\n", progress.notes[notes_said_]));
+  }
 }
 
 void ProgressLine::show(const Progress& progress) {
+  say_new_notes(progress);
   if (!on_terminal_ || progress.elapsed < shown_at_ + redraw_interval) return;
   shown_at_ = progress.elapsed;
+  is_shown_ = true;
   const bool has_total = progress.total && progress.frames <= *progress.total;
-  say(fmt::format("{}frame {}{}, {:.0f} fps{}", wipe_line, progress.frames,
+  const std::int64_t dropped = progress.is_live ? progress.outputs.front().dropped.total() : 0;
+  say(fmt::format("{}frame {}{}, {:.0f} fps{}{}", wipe_line, progress.frames,
                   has_total ? fmt::format(" of {}", *progress.total) : "",
-                  static_cast<double>(progress.frames) / progress.elapsed.count(), interrupted() ? ", finishing" : ""));
+                  static_cast<double>(progress.frames) / progress.elapsed.count(),
+                  dropped > 0 ? fmt::format(", {} dropped", dropped) : "", interrupted() ? ", finishing" : ""));
 }
 
 }  // namespace framelane::cli

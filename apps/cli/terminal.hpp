@@ -19,13 +19,18 @@ class ProgressLine {
   ProgressLine();
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine();
+  ~ProgressLine() { wipe(); }
 
+  /// Says each note as it comes too, since a run may go on for days.
   void show(const Progress& progress);
+  void say_new_notes(const Progress& progress);
+  void wipe();
 
  private:
   bool on_terminal_;
   Seconds shown_at_{};
+  bool is_shown_ = false;
+  std::size_t notes_said_ = 0;
 };
 
 }  // namespace framelane::cli

@@ -7,5 +7,6 @@
 #include "framelane/history.hpp"
 #include "framelane/jpeg.hpp"
 #include "framelane/pipeline.hpp"
+#include "framelane/report.hpp"
 #include "framelane/run.hpp"
 #include "framelane/steps.hpp"

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,10 +12,9 @@
 
 #include "framelane/device.hpp"
 #include "framelane/format.hpp"
+#include "framelane/report.hpp"
 
 namespace framelane {
-
-using Seconds = std::chrono::duration<double>;
 
 /// One of a camera's own settings, such as `exposure` and `5000`.
 struct Control {
@@ -59,7 +58,8 @@ struct Selection {
 
 /// Where one of the pipeline's values goes.
 struct Destination {
-  /// A file, whose extension says what to write; `-` or `raw:-` for standard output; or `null`.
+  /// A file, whose extension says what to write; `-` or `raw:-` for standard output; `null`; an `rtsp://` server to
+  /// publish to; or a preview: `window` or `http://[HOST]:PORT`.
   std::string path{};
   /// A name given with `@name`, without the `@`. Empty means the last value of a kind that it can hold.
   std::string value{};
@@ -79,48 +79,46 @@ struct Job {
   bool fuse = true;
   /// Lets a finished output replace an existing file. An input is never replaced.
   bool overwrite = false;
+  /// Starts a new video file this often. Each name needs `{time}` or a frame's number in it.
+  std::optional<Seconds> segment{};
 };
 
-struct Progress {
-  /// Frames that the slowest output has taken.
-  std::int64_t frames = 0;
-  /// An estimate, where the input gives one.
-  std::optional<std::int64_t> total{};
-  /// Since start-up ended.
-  Seconds elapsed{};
+/// A job that is running, with reading, computing and each output on threads of their own. Any thread may watch and
+/// steer it. FFmpeg's log, which is global, is taken over to learn the causes of failures.
+class Run {
+ public:
+  /// Returns at once.
+  explicit Run(Job job);
+  /// Stops it, and waits until its files are complete.
+  ~Run();
+
+  [[nodiscard]] Progress progress() const;
+
+  /// As `Pipeline::set`, but no frame waits for it: the old values hold until any new kernel has been compiled. A
+  /// paused preview shows the effect too. It waits for start-up, and throws a UsageError for what the run cannot take.
+  void set(std::string_view setting, std::string_view value);
+  /// Holds a file at the frame that it has reached. A live input and its recordings go on, and only previews hold.
+  void pause(bool paused = true);
+  /// Pauses at the next frame.
+  void step();
+  /// Stops the input. The frames already read are still written, and the files are completed.
+  void stop();
+
+  /// Whether it has ended by then.
+  [[nodiscard]] bool wait_for(Seconds most) const;
+  /// Waits for the end. A mistake in the job is a UsageError. Any other failure is an Error that names the first cause,
+  /// thrown once what could be read has been written.
+  [[nodiscard]] Report finish() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
-struct Report {
-  Device device{};
-  /// Frames that reached every output.
-  std::int64_t frames = 0;
-  /// Opening the input, starting CUDA, and the first frame, for which kernels are compiled.
-  Seconds start_up{};
-  /// From then until the last file was closed.
-  Seconds elapsed{};
-  /// What decoded the input, if it is compressed video: `software`, `NVDEC`, `NVDEC x7` for seven decoders at once,
-  /// or such as `NVDEC and software`. A note says why a run on a GPU decoded in software.
-  std::string decoder{};
-  /// The first frame as it was read, and as each output took it.
-  FrameType input{};
-  std::vector<FrameType> outputs{};
-  /// For each output, such as "H.264 by x264". Empty for one that is neither video nor JPEG.
-  std::vector<std::string> encoders{};
-  /// Whether the run was stopped before the end of an input that has one. The new files are then valid but short,
-  /// and have not replaced older ones.
-  bool cut_short = false;
-  /// What the user should know, a sentence each.
-  std::vector<std::string> notes{};
-};
-
-/// Called on the thread that called `run`, many times a second. Returning false stops the input; the frames already
-/// read are still written, and the files are completed.
+/// Called on the thread that called `run`, many times a second. Returning false stops the run.
 using Watcher = std::function<bool(const Progress&)>;
 
-/// Runs a job to its end, with reading, computing and each output on threads of their own.
-///
-/// A mistake in the job is a UsageError. Any other failure is an Error that names the first cause, thrown once what
-/// could be read has been written. FFmpeg's log, which is global, is taken over to learn those causes.
+/// Runs a job to its end, and throws as `Run::finish` does.
 Report run(const Job& job, const Watcher& watcher = {});
 
 /// What `run` would do, as text. It reads the first frame and writes nothing, and needs no GPU to describe one.
@@ -130,6 +128,10 @@ Report run(const Job& job, const Watcher& watcher = {});
 [[nodiscard]] Destination parse_destination(std::string_view text);
 /// Reads a frame's index such as `300`, or a time such as `12.5s`. Throws a UsageError for anything else.
 [[nodiscard]] std::variant<std::int64_t, Seconds> parse_start(std::string_view text);
+/// Reads a length of time such as `90s`, `10m` or `1.5h`. Throws a UsageError for anything else.
+[[nodiscard]] Seconds parse_duration(std::string_view text);
+/// Reads `NAME=VALUE`, or a bare name for a button or a command.
+[[nodiscard]] Control parse_control(std::string_view text);
 /// Reads `25`, `29.97` or `30000/1001`. Throws a UsageError for anything else.
 [[nodiscard]] double parse_fps(std::string_view text);
 

@@ -75,6 +75,10 @@ std::string printable(std::string_view text) {
 }
 
 std::string quote(std::string_view text) {
+  // An address that was typed in the wrong place may hold a password.
+  if (const std::size_t mark = text.find("://"); mark != std::string_view::npos) {
+    return fmt::format("'{}://...'", printable(text.substr(0, std::min<std::size_t>(mark, 40))));
+  }
   if (text.size() <= longest_quote) return fmt::format("'{}'", printable(text));
   std::size_t end = longest_quote;
   while (end > 0 && continues_character(text[end])) --end;

@@ -6,7 +6,7 @@ find_package(JPEG REQUIRED)
 target_link_libraries(framelane PRIVATE PkgConfig::FFmpeg JPEG::JPEG)
 
 target_sources(framelane PRIVATE
-  address.cpp context.cpp cuda_device.cpp ffmpeg.cpp file.cpp listing.cpp name_pattern.cpp orientation.cpp picture.cpp soundtrack.cpp
-  source.cpp)
+  address.cpp context.cpp cuda_device.cpp ffmpeg.cpp file.cpp listing.cpp name_pattern.cpp orientation.cpp picture.cpp sound.cpp soundtrack.cpp
+  source.cpp tally.cpp)
 add_subdirectory(sinks)
 add_subdirectory(sources)

@@ -3,10 +3,20 @@
 #include <tbb/info.h>
 
 #include <algorithm>
+#include <thread>
 
 namespace framelane::io {
 
 int Context::cores() const { return threads_ > 0 ? threads_ : tbb::info::default_concurrency(); }
+
+void Context::sleep(Seconds length) const {
+  constexpr Seconds stop_check{0.025};
+  const auto began = std::chrono::steady_clock::now();
+  for (Seconds left = length; left > Seconds{} && !stopped();
+       left = length - (std::chrono::steady_clock::now() - began)) {
+    std::this_thread::sleep_for(std::min(left, stop_check));
+  }
+}
 
 const Listing* Context::listing(const Input& input) {
   const std::scoped_lock lock(mutex_);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -23,7 +22,8 @@ class AudioListener;
 /// What the source and the sinks of one run share. Any thread may use it.
 class Context {
  public:
-  explicit Context(int threads, bool live = false) : threads_(threads), live_(live) {}
+  explicit Context(int threads, bool live = false, std::optional<Seconds> segment = {})
+      : threads_(threads), live_(live), segment_(segment) {}
 
   /// For each codec. Zero means one for each core.
   [[nodiscard]] int threads() const { return threads_; }
@@ -31,6 +31,8 @@ class Context {
   [[nodiscard]] int cores() const;
   /// Whether frames come in real time, so that they are not to be held back and the run may end at any moment.
   [[nodiscard]] bool is_live() const { return live_; }
+  /// How often a video output starts a new file.
+  [[nodiscard]] std::optional<Seconds> segment() const { return segment_; }
 
   /// Null if no output wants sound. Set it before the input is opened, which it must outlive.
   [[nodiscard]] AudioListener* audio_listener() const { return audio_listener_; }
@@ -38,6 +40,8 @@ class Context {
 
   void stop() { stopped_ = true; }
   [[nodiscard]] bool stopped() const { return stopped_; }
+  /// Returns early once it is stopped.
+  void sleep(Seconds length) const;
 
   /// Null for an input that is one file. It is made once, so that files written meanwhile never join it.
   [[nodiscard]] const Listing* listing(const Input& input);
@@ -49,6 +53,7 @@ class Context {
  private:
   int threads_;
   bool live_;
+  std::optional<Seconds> segment_;
   AudioListener* audio_listener_ = nullptr;
   std::atomic<bool> stopped_ = false;
   mutable std::mutex mutex_;

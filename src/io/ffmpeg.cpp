@@ -1,5 +1,6 @@
 #include "io/ffmpeg.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
@@ -137,9 +138,8 @@ void Log::reset(std::string first) {
 }
 
 std::string Log::cause(int status) const {
-  if (std::string message = first(); !message.empty()) return message;
-  std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
-  return av_make_error_string(text.data(), text.size(), status);
+  const std::string message = first();
+  return message.empty() ? meaning_of(status) : message;
 }
 
 template <class Call>
@@ -185,6 +185,29 @@ Channel::Channel(File& file, Direction direction) : file_(file) {
 
 void Channel::rethrow() const {
   if (failure_) std::rethrow_exception(failure_);
+}
+
+Owned<AVPacket> prefixed(std::span<const std::uint8_t> prefix, const AVPacket& packet) {
+  Owned<AVPacket> whole = own(av_packet_alloc());
+  if (av_new_packet(whole.get(), static_cast<int>(prefix.size()) + packet.size) < 0 ||
+      av_packet_copy_props(whole.get(), &packet) < 0) {
+    throw std::bad_alloc();
+  }
+  std::copy_n(packet.data, packet.size, std::ranges::copy(prefix, whole->data).out);
+  return whole;
+}
+
+AVStream* add_stream(AVFormatContext& container, const AVCodecParameters& codec, AVRational tick) {
+  AVStream* stream = avformat_new_stream(&container, nullptr);
+  if (stream == nullptr || avcodec_parameters_copy(stream->codecpar, &codec) < 0) throw std::bad_alloc();
+  stream->codecpar->codec_tag = 0;  // Each container has its own.
+  stream->time_base = tick;
+  return stream;
+}
+
+std::string meaning_of(int status) {
+  std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
+  return av_make_error_string(text.data(), text.size(), status);
 }
 
 std::string_view container_named(const std::string& extension) {
@@ -268,6 +291,18 @@ bool is_interlaced(const AVFrame& frame) {
 #else
   return frame.interlaced_frame != 0;
 #endif
+}
+
+bool is_key(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_KEY
+  return (frame.flags & AV_FRAME_FLAG_KEY) != 0;
+#else
+  return frame.key_frame != 0;
+#endif
+}
+
+bool has_errors(const AVFrame& frame) {
+  return frame.decode_error_flags != 0 || (frame.flags & AV_FRAME_FLAG_CORRUPT) != 0;
 }
 
 }  // namespace framelane::io::ffmpeg

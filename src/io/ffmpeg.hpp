@@ -100,6 +100,13 @@ class Channel {
   Owned<AVIOContext> io_;
 };
 
+/// A peer that is silent for this long is taken to be gone.
+inline constexpr std::int64_t network_patience_us = 5'000'000;
+
+[[nodiscard]] Owned<AVPacket> prefixed(std::span<const std::uint8_t> prefix, const AVPacket& packet);
+AVStream* add_stream(AVFormatContext& container, const AVCodecParameters& codec, AVRational tick);
+[[nodiscard]] std::string meaning_of(int status);
+
 /// The name of the muxer that files with this extension belong to, or an empty string.
 [[nodiscard]] std::string_view container_named(const std::string& extension);
 
@@ -115,5 +122,7 @@ void describe(const FrameType& type, const Tags& tags, AVCodecContext& encoder);
 /// The nine entries of the frame's display matrix, or else of the stream's, or null.
 [[nodiscard]] const std::int32_t* display_matrix(const AVStream& stream, const AVFrame& frame);
 [[nodiscard]] bool is_interlaced(const AVFrame& frame);
+[[nodiscard]] bool is_key(const AVFrame& frame);
+[[nodiscard]] bool has_errors(const AVFrame& frame);
 
 }  // namespace framelane::io::ffmpeg

@@ -9,6 +9,9 @@
 namespace framelane::io {
 namespace {
 
+/// Stands for the time. No path can hold it.
+constexpr std::string_view time_mark{"\0", 1};
+
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool consume(std::string_view& text, std::string_view prefix) {
@@ -42,6 +45,9 @@ NamePattern::NamePattern(std::string_view text) {
     std::string& part = digits_ ? tail_ : head_;
     if (consume(rest, "%%")) {
       part += '%';
+    } else if (consume(rest, "{time}")) {
+      part += time_mark;
+      is_timed_ = true;
     } else if (const std::optional<int> digits = consume_number(rest)) {
       if (digits_)
         throw UsageError(fmt::format("{} has more than one frame number; write %% for a percent sign", text));
@@ -64,12 +70,12 @@ NamePattern NamePattern::with_name(std::string_view name) const {
 }
 
 std::string NamePattern::text() const {
-  if (!digits_) return head_;
-  return *digits_ > 1 ? fmt::format("{}%0{}d{}", head_, *digits_, tail_) : fmt::format("{}%d{}", head_, tail_);
+  const std::string mark = !digits_ ? "" : *digits_ > 1 ? fmt::format("%0{}d", *digits_) : "%d";
+  return replaced(head_ + mark + tail_, time_mark, "{time}");
 }
 
-std::string NamePattern::path(std::int64_t number) const {
-  return digits_ ? fmt::format("{}{:0{}}{}", head_, number, *digits_, tail_) : head_;
+std::string NamePattern::path(std::int64_t number, std::string_view time) const {
+  return replaced(digits_ ? fmt::format("{}{:0{}}{}", head_, number, *digits_, tail_) : head_, time_mark, time);
 }
 
 bool NamePattern::matches(std::string_view file_name) const {

@@ -55,6 +55,9 @@ struct Tags {
 
   /// The nominal ticks from one frame to the next.
   [[nodiscard]] std::int64_t duration() const;
+  [[nodiscard]] std::chrono::duration<double> seconds(std::int64_t ticks) const {
+    return std::chrono::duration<double>(static_cast<double>(ticks) * tick.value());
+  }
 };
 
 struct Picture {
@@ -66,6 +69,9 @@ struct Picture {
   std::shared_ptr<const Coded> coded{};
 };
 
+/// The sound of a dropped frame and of the next, either of which may be null. It keeps only the last minute or so.
+[[nodiscard]] std::shared_ptr<const Sound> joined(std::shared_ptr<const Sound> earlier,
+                                                  std::shared_ptr<const Sound> later);
 /// The simplest fraction that is close to a positive number: 30000/1001 for 29.97003.
 [[nodiscard]] Ratio to_ratio(double value);
 /// The first tick that is not before this time, which may be rounded and may be vast.

@@ -23,7 +23,7 @@ struct AudioTrack {
 struct Sound {
   struct Packet {
     std::size_t track = 0;
-    ffmpeg::Owned<AVPacket> data;
+    std::shared_ptr<AVPacket> data;
   };
 
   std::span<const AudioTrack> tracks;

@@ -1,1 +1,2 @@
-target_sources(framelane PRIVATE compute.cpp job_text.cpp reader.cpp run.cpp setup.cpp targets.cpp)
+target_sources(framelane PRIVATE
+  compute.cpp dispatcher.cpp job_text.cpp laps.cpp reader.cpp run.cpp session.cpp setup.cpp targets.cpp tuner.cpp)

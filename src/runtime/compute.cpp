@@ -5,131 +5,163 @@
 namespace framelane::runtime {
 namespace {
 
-/// Keeps an input, which may be a decoder's surface, until the work on it is done and the sinks have let go.
+/// Keeps an input, which may be a decoder's surface, until the GPU has read it.
 struct InFlight {
-  InFlight(Frame frame, std::shared_ptr<const Result> queued) : input(std::move(frame)), result(std::move(queued)) {}
+  InFlight(Frame frame, std::shared_ptr<const cuda::Event> done) : input(std::move(frame)), read(std::move(done)) {}
   InFlight(const InFlight&) = delete;
   InFlight& operator=(const InFlight&) = delete;
 
   ~InFlight() {
     try {
-      result->wait();         // A sink that failed has not.
+      read->wait();
     } catch (const Error&) {  // A broken GPU runs nothing, and the sinks report it.
     }
   }
 
   Frame input;
-  std::shared_ptr<const Result> result;
+  std::shared_ptr<const cuda::Event> read;
 };
 
 }  // namespace
 
-void Result::wait() const {
-  if (!on_gpu) return;
-  const cuda::Current current(*on_gpu->gpu);
-  on_gpu->downloaded.wait();
-}
-
-Compute::Streams::Streams(const cuda::Gpu& device)
+Compute::Streams::Streams(const cuda::Gpu& device, bool spins)
     : gpu(device),
-      current(device),
       upload(cuda::make_stream(device)),
       compute(cuda::make_stream(device)),
       download(cuda::make_stream(device)),
       uploaded(device),
-      computed(device) {}
+      computed(device, spins ? cuda::Event::Waiting::spins : cuda::Event::Waiting::sleeps) {}
 
-Compute::Compute(const Setup& setup) : targets_(setup.targets()), pipeline_(setup.make_pipeline()) {
-  if (setup.device().kind == Device::Kind::cuda) streams_.emplace(cuda::Gpu::get(setup.device().index));
+Compute::Compute(const Setup& setup, bool waits)
+    : targets_(setup.targets()), waits_(waits), pipeline_(setup.make_pipeline()), pools_(targets_.size()) {
+  if (const std::optional<int> gpu = setup.gpu()) gpu_.emplace(cuda::Gpu::get(*gpu), waits);
 }
 
 Compute::~Compute() {
-  if (!streams_) return;
+  if (!gpu_) return;
   try {
-    // After a failure, work that no sink will wait for may still be using the buffers.
-    for (const auto& stream : {streams_->upload, streams_->compute, streams_->download})
-      cuda::synchronise(stream.get());
+    // Work that no sink has waited for may still be using the buffers.
+    const cuda::Current current(gpu_->gpu);
+    for (const auto& stream : {gpu_->upload, gpu_->compute, gpu_->download}) cuda::synchronise(stream.get());
   } catch (const Error&) {  // A broken GPU runs nothing, and the sinks report it.
   }
 }
 
-std::shared_ptr<const Result> Compute::operator()(io::Picture picture) {
-  const FrameType type = picture.frame.type();
-  // A new type makes the pipeline drop its kernels and state, which earlier frames may still be using.
-  if (std::exchange(input_type_, type) != type && streams_) cuda::synchronise(streams_->compute.get());
-  const std::shared_ptr<Result> result = results_.take(type, [&] { return allocate(type); });
-  result->tags = picture.tags;
-  if (streams_ && result->on_gpu) {
-    renew_surfaces(*result);
-    queue(picture.frame, *result, *streams_);
-    return {std::make_shared<InFlight>(std::move(picture.frame), result), result.get()};
+std::vector<Delivery> Compute::operator()(const io::Picture& picture) {
+  std::optional<cuda::Current> current;
+  if (gpu_) current.emplace(gpu_->gpu);
+  describe_outputs(picture);
+  if (!picture.tags.is_repeat && std::exchange(reconnections_, picture.tags.reconnections) != reconnections_) {
+    pipeline_.reset();
   }
-  run(picture.frame, result->outputs, *result, nullptr);
-  return result;
-}
 
-Result Compute::allocate(const FrameType& input) const {
-  const std::vector<FrameType> types = pipeline_.output_types(input);
-  Result result;
-  for (const Target& target : targets_) result.jpegs.push_back(target.is_jpeg ? std::make_unique<Jpeg>() : nullptr);
-  const auto make = [&](std::size_t i, Memory memory) {
-    result.bytes += packed_bytes(types[i]);
-    if (targets_[i].is_jpeg) return Frame(View{types[i]}, nullptr);
-    return Frame(types[i], memory, streams_ ? streams_->gpu.index : 0);
-  };
-  if (!streams_) {
-    for (std::size_t i = 0; i < types.size(); ++i) result.outputs.push_back(make(i, Memory::host));
-    return result;
-  }
-  result.bytes += packed_bytes(input);
-  Result::OnGpu buffers{&streams_->gpu, {}, {}, cuda::Event(streams_->gpu)};
-  for (std::size_t i = 0; i < types.size(); ++i) {
-    const bool borrowed = targets_[i].has_surfaces_for(types[i]);
-    buffers.outputs.push_back(borrowed ? targets_[i].encoder->take_surface() : make(i, Memory::device));
-    result.outputs.push_back(borrowed || targets_[i].is_null() ? buffers.outputs.back() : make(i, Memory::pinned));
-  }
-  result.on_gpu = std::move(buffers);
-  return result;
-}
-
-/// An encoder keeps a surface for longer than its sink keeps the result.
-void Compute::renew_surfaces(Result& result) const {
+  std::vector<Delivery> deliveries(targets_.size());
+  receivers_.clear();
   for (std::size_t i = 0; i < targets_.size(); ++i) {
-    if (!targets_[i].has_surfaces_for(result.outputs[i].type())) continue;
-    result.outputs[i] = result.on_gpu.value().outputs[i] = targets_[i].encoder->take_surface();
+    const Target& target = targets_[i];
+    const auto& slot = slots_.emplace_back(pools_[i].take(types_[i], [&] { return make_slot(target, types_[i]); }));
+    Delivery& delivery = deliveries[i];
+    // An encoder keeps a surface for longer than its sink keeps the slot.
+    const bool has_surface = gpu_ && target.has_surfaces_for(types_[i]);
+    delivery.frame = has_surface ? target.encoder->take_surface() : Frame(slot->downloaded.value_or(slot->made), slot);
+    delivery.tags = picture.tags;
+    delivery.tags.aspect = aspects_[i];
+    if (slot->jpeg) delivery.jpeg = {slot, slot->jpeg.get()};
+    if (slot->ready) delivery.ready = {slot, &*slot->ready};
+    delivery.bytes = packed_bytes(types_[i]) + (gpu_ && !waits_ ? packed_bytes(picture.frame.type()) : 0);
+    receivers_.push_back(slot->jpeg ? Receiver(*slot->jpeg) : Receiver(has_surface ? delivery.frame : slot->made));
   }
+  if (gpu_) {
+    const std::shared_ptr<const void> in_use = queue(picture.frame, *gpu_);
+    for (Delivery& delivery : deliveries) delivery.in_use = in_use;
+  } else {
+    pipeline_.run(picture.frame, receivers_);
+  }
+  slots_.clear();
+  return deliveries;
 }
 
-void Compute::queue(const View& input, Result& result, Streams& streams) {
-  Result::OnGpu& buffers = result.on_gpu.value();
-  const std::vector<Frame>& outputs = result.outputs;
-  // A stream waits for an event as it was last recorded when `hold` was called, so all frames can share these two.
-  const bool is_there = input.memory == Memory::device;
+void Compute::describe_outputs(const io::Picture& input) {
+  const std::pair described{input.frame.type(), input.tags.aspect.value()};
+  if (input_ == described) return;
+  // A new type makes the pipeline drop its kernels and state, which earlier frames may still be using.
+  if (gpu_) cuda::synchronise(gpu_->compute.get());
+  types_ = pipeline_.output_types(described.first);
+  aspects_.clear();
+  for (const double aspect : pipeline_.output_aspects(described.first, described.second)) {
+    aspects_.push_back(io::to_ratio(aspect));
+  }
+  input_ = described;
+}
+
+Compute::Slot Compute::make_slot(const Target& target, const FrameType& type) const {
+  Slot slot{Frame(View{type}, nullptr)};
+  if (gpu_) slot.ready.emplace(gpu_->gpu);
+  if (target.is_jpeg) {
+    slot.jpeg = std::make_unique<Jpeg>();
+  } else if (!gpu_) {
+    slot.made = Frame(type);
+  } else if (!target.has_surfaces_for(type)) {
+    slot.made = Frame(type, Memory::device, gpu_->gpu.index);
+    if (!target.stays_on_gpu) slot.downloaded.emplace(type, Memory::pinned, gpu_->gpu.index);
+  }
+  return slot;
+}
+
+/// Returns what must be kept until the outputs are complete.
+std::shared_ptr<const void> Compute::queue(const Frame& input, Streams& streams) {
+  const std::shared_ptr<Upload> upload = uploads_.take(input.type(), [&] {
+    return Upload{{}, cuda::Event(streams.gpu)};
+  });
+  Stream compute = streams.compute.get();
+  // A stream waits for an event as it was last recorded when `hold` was called, so all frames can share the streams'
+  // two.
+  const bool is_there = input.view().memory == Memory::device;
   if (!is_there) {
-    if (buffers.input.view().memory != Memory::device)
-      buffers.input = Frame(input.type, Memory::device, streams.gpu.index);
-    cuda::copy_async(input, buffers.input, streams.upload.get());
+    if (upload->frame.view().memory != Memory::device)
+      upload->frame = Frame(input.type(), Memory::device, streams.gpu.index);
+    cuda::copy_async(input, upload->frame, streams.upload.get());
     streams.uploaded.record(streams.upload.get());
-    streams.uploaded.hold(streams.compute.get());
+    streams.uploaded.hold(compute);
+  }
+  for (const auto& slot : slots_) {
+    // A frame that was dropped may still be on its way down.
+    if (slot->downloaded) slot->ready.value().hold(compute);
   }
 
-  run(is_there ? input : buffers.input.view(), buffers.outputs, result, streams.compute.get());
-  streams.computed.record(streams.compute.get());
+  pipeline_.run(is_there ? input : upload->frame, receivers_, compute);
+  streams.computed.record(compute);
 
   streams.computed.hold(streams.download.get());
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    if (outputs[i].view().memory == Memory::pinned)
-      cuda::copy_async(buffers.outputs[i], outputs[i], streams.download.get());
+  for (const auto& slot : slots_) {
+    if (slot->downloaded) cuda::copy_async(slot->made, *slot->downloaded, streams.download.get());
+    slot->ready.value().record(slot->downloaded ? streams.download.get() : compute);
   }
-  buffers.downloaded.record(streams.download.get());
+  if (waits_) {
+    streams.computed.wait();
+    return nullptr;
+  }
+  upload->read.record(compute);
+  return std::make_shared<InFlight>(input, std::shared_ptr<const cuda::Event>(upload, &upload->read));
 }
 
-void Compute::run(const View& input, const std::vector<Frame>& outputs, const Result& result, Stream stream) {
-  receivers_.clear();
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    receivers_.push_back(result.jpegs[i] ? Receiver(*result.jpegs[i]) : Receiver(outputs[i]));
+void Compute::warm_up(io::Picture sample) {
+  constexpr int frames_in_flight = 3;
+  if (sample.frame.view().planes[0].data == nullptr) sample.frame = Frame(sample.frame.type());
+  std::vector<std::vector<Delivery>> held;
+  for (int i = 0; i < (gpu_ ? frames_in_flight : 1); ++i) held.push_back((*this)(sample));
+  pipeline_.reset();
+}
+
+Pipeline Compute::exchange(Pipeline pipeline) {
+  std::swap(pipeline_, pipeline);
+  std::swap(pipeline_.history(), pipeline.history());
+  input_.reset();
+  if (gpu_) {
+    const cuda::Current current(gpu_->gpu);
+    cuda::synchronise(gpu_->compute.get());
   }
-  pipeline_.run(input, receivers_, stream);
+  return pipeline;
 }
 
 }  // namespace framelane::runtime

@@ -12,50 +12,41 @@
 
 namespace framelane::runtime {
 
-/// One frame's results, and every buffer that the GPU touches on the way to them.
-///
-/// Each sink waits for it and then lets go, and only then is it recycled. So no buffer is reused while any stream
-/// may still need it.
-struct Result {
-  io::Tags tags{};
-  /// One for each target, in host memory. Those of `null` and of NVENC stay on the GPU if they were made there.
-  std::vector<Frame> outputs{};
-  /// For each target that takes JPEG, whose frames have only a type. Null for the others.
-  std::vector<std::unique_ptr<Jpeg>> jpegs{};
-  /// Of all the buffers.
+/// One target's picture of one frame. Its buffers are recycled once every copy of it and of its frame has gone.
+struct Delivery : io::Picture {
+  /// Null for the CPU's, which is complete from the start.
+  std::shared_ptr<const cuda::Event> ready{};
+  /// What else the GPU may be using.
+  std::shared_ptr<const void> in_use{};
+  /// Of all that it keeps from being recycled.
   std::size_t bytes = 0;
-
-  struct OnGpu {
-    const cuda::Gpu* gpu;
-    /// Where a frame from the host is uploaded to. It is made when the first one comes.
-    Frame input;
-    std::vector<Frame> outputs;
-    cuda::Event downloaded;
-  };
-  std::optional<OnGpu> on_gpu{};
-
-  /// Returns when the outputs are complete.
-  void wait() const;
 };
 
-/// Runs the pipeline on frame after frame. It belongs to the thread that makes it.
+/// Runs the pipeline on frame after frame. One thread at a time may use it.
 class Compute {
  public:
-  explicit Compute(const Setup& setup);
+  /// With `waits`, each call returns when the GPU has computed the frame, though not downloaded it.
+  Compute(const Setup& setup, bool waits);
   Compute(const Compute&) = delete;
   Compute& operator=(const Compute&) = delete;
   ~Compute();
 
-  /// On a GPU this only queues the work, and the picture must be pinned, or complete in the GPU's memory.
-  [[nodiscard]] std::shared_ptr<const Result> operator()(io::Picture picture);
+  /// One for each target. On a GPU the picture must be pinned, or complete in the GPU's memory.
+  [[nodiscard]] std::vector<Delivery> operator()(const io::Picture& picture);
+  /// Compiles, and allocates for a few frames in flight. The picture need have no pixels.
+  void warm_up(io::Picture sample);
+
+  /// The new one carries on with the history of the old one, which is then idle.
+  [[nodiscard]] Pipeline exchange(Pipeline pipeline);
+  [[nodiscard]] History& history() { return pipeline_.history(); }
+  [[nodiscard]] History copy_history() { return history().copy(gpu_ ? gpu_->compute.get() : nullptr); }
 
  private:
   /// With a stream for each, one frame's upload, another's kernels and a third's download overlap.
   struct Streams {
-    explicit Streams(const cuda::Gpu& device);
+    Streams(const cuda::Gpu& device, bool spins);
 
     const cuda::Gpu& gpu;
-    cuda::Current current;
     std::shared_ptr<CUstream_st> upload;
     std::shared_ptr<CUstream_st> compute;
     std::shared_ptr<CUstream_st> download;
@@ -63,16 +54,38 @@ class Compute {
     cuda::Event computed;
   };
 
-  [[nodiscard]] Result allocate(const FrameType& input) const;
-  void renew_surfaces(Result& result) const;
-  void queue(const View& input, Result& result, Streams& streams);
-  void run(const View& input, const std::vector<Frame>& outputs, const Result& result, Stream stream);
+  /// Where one output of one frame is made, and where it is then downloaded to.
+  struct Slot {
+    Frame made;
+    std::optional<Frame> downloaded{};
+    std::unique_ptr<Jpeg> jpeg{};
+    std::optional<cuda::Event> ready{};
+  };
+
+  struct Upload {
+    Frame frame;
+    cuda::Event read;
+  };
+
+  void describe_outputs(const io::Picture& input);
+  [[nodiscard]] Slot make_slot(const Target& target, const FrameType& type) const;
+  [[nodiscard]] std::shared_ptr<const void> queue(const Frame& input, Streams& streams);
 
   const std::vector<Target>& targets_;
-  std::optional<Streams> streams_;
+  bool waits_;
+  std::optional<Streams> gpu_;
   Pipeline pipeline_;
-  FrameType input_type_;
-  io::Pool<Result> results_;
+  int reconnections_ = 0;
+
+  /// The input's type and the shape of its pixels, and those of the outputs that follow from them.
+  std::optional<std::pair<FrameType, double>> input_;
+  std::vector<FrameType> types_;
+  std::vector<io::Ratio> aspects_;
+
+  io::Pool<Upload> uploads_;
+  std::vector<io::Pool<Slot>> pools_;
+  /// For the frame in hand.
+  std::vector<std::shared_ptr<Slot>> slots_;
   std::vector<Receiver> receivers_;
 };
 

@@ -19,32 +19,33 @@ std::string describe_transfers(runtime::Setup& setup, const std::vector<FrameTyp
   if (setup.device().kind != Device::Kind::cuda) return "Transfers\n  none\n";
   std::size_t down = 0;
   bool jpeg = false;
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
+  for (std::size_t i = 0; i < setup.targets().size(); ++i) {
     const runtime::Target& target = setup.targets()[i];
     jpeg |= target.is_jpeg;
-    if (!target.is_null() && !target.is_jpeg && !(target.encoding && target.encoding->gpu))
-      down += packed_bytes(outputs[i]);
+    const bool stays =
+        target.stays_on_gpu || target.kind().place == io::Place::window || (target.encoding && target.encoding->gpu);
+    if (!stays && !target.is_jpeg) down += packed_bytes(outputs[i]);
   }
   return fmt::format(
       "Transfers\n  {} bytes up and {} bytes{} down a frame, in pinned memory, beside the kernels\n{}",
       packed_bytes(setup.reader().first_type()), down, jpeg ? " and the JPEG" : "",
-      setup.reader().decoder().empty() ? "" : "  If NVDEC takes the video, only its compressed bytes go up\n");
+      setup.reader().laps().decoder().empty() ? "" : "  If NVDEC takes the video, only its compressed bytes go up\n");
 }
 
 std::string describe_target(const runtime::Target& target) {
-  if (target.outlets.empty() && !target.encoding) return "null";
-  if (!target.encoding)
-    return fmt::format("{} ({})", io::names_of(target.outlets), target.outlets.front().kind->summary);
+  if (!target.encoding) return fmt::format("{} ({})", io::names_of(target.outlets), target.kind().summary);
   const bool may_fall_back =
       target.encoding->gpu && target.encoding->compression.encoder != ops::Compression::Encoder::nvenc;
   return fmt::format("{} ({}{})", io::names_of(target.outlets), target.encoding->summary(),
                      may_fall_back ? " if the GPU has it, and otherwise downloaded and encoded in software" : "");
 }
 
-std::string describe_outputs(const std::vector<runtime::Target>& targets, const std::vector<FrameType>& outputs) {
+std::string describe_outputs(const runtime::Setup& setup, const std::vector<FrameType>& outputs) {
   std::string text = "Outputs\n";
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const runtime::Target& target = targets[i];
+  for (const io::Outlet* copy : setup.routes().copies)
+    text += fmt::format("  {} ({})\n", copy->name, setup.copy_summary());
+  for (std::size_t i = 0; i < setup.targets().size(); ++i) {
+    const runtime::Target& target = setup.targets()[i];
     text += fmt::format("  {}: {}{}\n", describe_target(target), name(outputs[i]),
                         target.takes.name.empty() ? "" : " from @" + target.takes.name);
   }
@@ -54,13 +55,13 @@ std::string describe_outputs(const std::vector<runtime::Target>& targets, const 
 }  // namespace
 
 std::string explain(const Job& job) {
-  io::Context context(job.threads, job.input.live);
+  io::Context context(job.threads, io::is_live(job.input), job.segment);
   runtime::Setup setup(job, runtime::Setup::Purpose::explain, context);
   const Pipeline pipeline = setup.make_pipeline();
   const FrameType input = setup.reader().first_type();
   const std::vector<FrameType> outputs = pipeline.output_types(input);
   std::string text = describe_input(setup.reader()) + pipeline.explain(input) + describe_transfers(setup, outputs) +
-                     describe_outputs(setup.targets(), outputs);
+                     describe_outputs(setup, outputs);
   if (const std::vector<std::string> notes = context.notes(); !notes.empty()) {
     text += fmt::format("Notes\n  {}\n", fmt::join(notes, "\n  "));
   }
@@ -69,7 +70,8 @@ std::string explain(const Job& job) {
 
 Destination parse_destination(std::string_view text) {
   const std::size_t equals = text.find('=');
-  if (!text.starts_with('@') || equals == std::string_view::npos) return {std::string(text)};
+  if (!text.starts_with('@') || equals == std::string_view::npos || equals > text.find("://"))
+    return {std::string(text)};
   return {std::string(text.substr(equals + 1)), std::string(text.substr(1, equals - 1))};
 }
 
@@ -80,6 +82,20 @@ std::variant<std::int64_t, Seconds> parse_start(std::string_view text) {
   if (seconds) return Seconds(*seconds);
   throw UsageError(
       fmt::format("{} is not a start; use a frame's index such as 300, or a time such as 12.5s", quote(text)));
+}
+
+Seconds parse_duration(std::string_view text) {
+  const double unit = text.ends_with('s') ? 1 : text.ends_with('m') ? 60 : text.ends_with('h') ? 3600 : 0;
+  const std::optional<double> number = unit > 0 ? parse_number(text.substr(0, text.size() - 1)) : std::nullopt;
+  if (number && *number >= 0) return Seconds(*number * unit);
+  throw UsageError(
+      fmt::format("{} is not a length of time; use a number and a unit, such as 90s, 10m or 1.5h", quote(text)));
+}
+
+Control parse_control(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos) return {std::string(text), ""};
+  return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
 }
 
 double parse_fps(std::string_view text) {

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <algorithm>
-#include <chrono>
-#include <thread>
+#include <optional>
 
-#include "framelane/run.hpp"
 #include "io/context.hpp"
 #include "io/picture.hpp"
 
@@ -13,25 +10,25 @@ namespace framelane::runtime {
 /// Lets pictures pass when a camera would have taken them: the first at once, and the others by their timestamps.
 class Pace {
  public:
-  Pace(const io::Tags& first, const io::Context& context) : context_(context), first_time_(first.time) {}
+  explicit Pace(const io::Context& context) : context_(context) {}
 
   /// Returns early once the context is stopped.
-  void wait_for(const io::Tags& picture) const {
-    constexpr Seconds stop_check{0.025};
-    const Seconds due(static_cast<double>(picture.time - first_time_) * picture.tick.value());
-    while (!context_.stopped()) {
-      const Seconds left = due - (Clock::now() - started_);
-      if (left <= Seconds::zero()) return;
-      std::this_thread::sleep_for(std::min(left, stop_check));
-    }
+  void wait_for(const io::Tags& picture) {
+    if (!first_) first_ = {picture.time, io::Clock::now()};
+    context_.sleep(picture.seconds(picture.time - first_->time) - (io::Clock::now() - first_->passed));
   }
 
+  /// Takes the next picture for the first.
+  void restart() { first_.reset(); }
+
  private:
-  using Clock = std::chrono::steady_clock;
+  struct First {
+    std::int64_t time;
+    io::Clock::time_point passed;
+  };
 
   const io::Context& context_;
-  std::int64_t first_time_;
-  Clock::time_point started_ = Clock::now();
+  std::optional<First> first_;
 };
 
 }  // namespace framelane::runtime

@@ -1,7 +1,6 @@
 #include "runtime/reader.hpp"
 
 #include <fmt/format.h>
-#include <malloc.h>
 
 namespace framelane::runtime {
 namespace {
@@ -22,37 +21,48 @@ const Selection& checked(const Selection& selection) {
 }  // namespace
 
 Reader::Reader(const Input& input, const Selection& selection, io::Soundtrack& soundtrack, io::Context& context)
-    : input_(input),
-      selection_(checked(selection)),
+    : selection_(checked(selection)),
       soundtrack_(soundtrack),
       context_(context),
-      source_(io::open_source(input, selection, context)),
-      info_(source_->info()) {
-  if (selection.loop && (info_.is_stream || input.path == "-")) {
-    throw UsageError(fmt::format("--loop needs a file, and {} can be read only once", info_.name));
-  }
-}
+      is_camera_(io::is_camera(input)),
+      laps_(input, selection, soundtrack, context),
+      pace_(context) {}
 
-void Reader::decode_on(int gpu) {
-  if (source_->decode_on(gpu)) gpu_ = gpu;
-}
-
-void Reader::start() {
-  if (!read_ahead()) {
+void Reader::look() {
+  if (!info().announced) laps_.start();
+  if (is_camera_) {
+    sample_ = info().announced ? *info().announced : laps_.next(frames_).value();
+    sample_.tags.rate = io::to_ratio(sample_.tags.rate.value() / static_cast<double>(selection_.every));
+  } else if (read_ahead()) {
+    sample_ = ahead_.front();
+  } else {
     check_damage();
-    if (read_ == 0) throw Error(fmt::format("{} has no frames", info_.name));
-    throw Error(fmt::format("--start is past the end of {}, whose last frame is number {}", info_.name, read_ - 1));
+    const std::int64_t read = laps_.frames_read();
+    if (read == 0) throw Error(fmt::format("{} has no frames", info().name));
+    throw Error(fmt::format("--start is past the end of {}, whose last frame is number {}", info().name, read - 1));
   }
-  first_type_ = ahead_.front().frame.type();
-  first_type_.format = io::format_on_host(ahead_.front().frame);
-  first_tags_ = ahead_.front().tags;
+  first_type_ = sample_.frame.type();
+  first_type_.format = io::format_on_host(sample_.frame);
 }
 
-bool Reader::has_several_frames() { return ahead_.size() > 1 || read_ahead(); }
+bool Reader::has_several_frames() { return is_camera_ ? selection_.frames != 1 : ahead_.size() > 1 || read_ahead(); }
 
 void Reader::pin_frames(int gpu) {
   frames_ = io::FramePool(Memory::pinned, gpu);
   pinned_.emplace(Memory::pinned, gpu);
+}
+
+void Reader::begin(bool keeps_backlog) {
+  const io::Picture sample = std::exchange(sample_, {Frame(), sample_.tags});
+  began_ = std::chrono::system_clock::now();
+  if (info().announced) return laps_.start();
+  if (!is_camera_) return;
+  if (keeps_backlog) {
+    std::ignore = select(sample);
+    return;
+  }
+  fresh_time_ =
+      sample.tags.time + io::ticks_until(Seconds(io::Clock::now() - sample.tags.arrival).count(), sample.tags.tick);
 }
 
 std::optional<io::Picture> Reader::next() {
@@ -67,13 +77,25 @@ std::optional<io::Picture> Reader::next() {
     copy(picture.frame, pinned);
     picture.frame = std::move(pinned);
   }
+  stamp(picture.tags);
+  ++given_;
   return picture;
+}
+
+void Reader::stamp(io::Tags& tags) {
+  using std::chrono::duration_cast, std::chrono::milliseconds, std::chrono::system_clock;
+  if (context_.is_live() && !info().is_stream) pace_.wait_for(tags);
+  if (!is_camera_) tags.arrival = io::Clock::now();
+  const auto in_file = [&] {
+    return began_ + duration_cast<milliseconds>(tags.seconds(tags.time - sample_.tags.time));
+  };
+  tags.date = last_date_ = std::max(context_.is_live() ? system_clock::now() : in_file(), last_date_ + milliseconds(1));
 }
 
 std::shared_ptr<const io::Sound> Reader::last_sound() {
   const bool whole = ended_;
   try {
-    while (!ended_ && soundtrack_.lags()) ended_ = !next_of_any();
+    while (!ended_ && !is_camera_ && soundtrack_.lags()) ended_ = !laps_.next(frames_);
   } catch (const Error&) {  // Every selected picture has been read, so being stopped here only ends the sound early.
   }
   return soundtrack_.take_rest(whole);
@@ -81,67 +103,50 @@ std::shared_ptr<const io::Sound> Reader::last_sound() {
 
 bool Reader::read_ahead() {
   while (!ended_ && selected_ != selection_.frames) {
-    std::optional<io::Picture> picture = next_of_any();
+    if (has_start_) laps_.skip_to(wanted_index_, wanted_time_);
+    std::optional<io::Picture> picture = laps_.next(frames_);
     ended_ = !picture;
-    if (!picture || picture->tags.index < wanted_index_ || picture->tags.time < wanted_time_) continue;
-    wanted_index_ = picture->tags.index + selection_.every;
-    ++selected_;
-    if (selection_.every > 1) {
-      picture->tags.rate = io::to_ratio(picture->tags.rate.value() / static_cast<double>(selection_.every));
-    }
-    picture->tags.sound = soundtrack_.take(picture->tags);
-    ahead_.push_back(std::move(*picture));
-    return true;
+    if (picture && select(*std::move(picture))) return true;
   }
   return false;
 }
 
-std::optional<io::Picture> Reader::next_of_any() {
-  if (context_.stopped()) throw io::Stopped();
-  if (read_ > 0) source_->skip_to(wanted_index_ - lap_index_, wanted_time_ - lap_time_);
-  std::optional<io::Picture> picture = source_->next(frames_);
-  if (!picture && selection_.loop && read_ > 0 && source_->damage().empty()) {
-    start_lap();
-    picture = source_->next(frames_);
-  }
-  if (!picture) return std::nullopt;
-  io::Tags& tags = picture->tags;
-  soundtrack_.follow(tags);
-  if (read_ == 0 && !info_.is_selected) find_start(tags);
-  tags.index = std::max(read_, lap_index_ + tags.index);
-  read_ = tags.index + 1;
-  tags.time += lap_time_;
-  end_time_ = tags.time + tags.duration();
-  return picture;
-}
-
-void Reader::start_lap() {
-  source_.reset();  // Two decoders at once would raise the peak of memory.
-  malloc_trim(0);   // So would its frames, which the C library keeps for threads that have ended.
-  source_ = io::open_source(input_, selection_, context_);
-  if (gpu_) source_->decode_on(*gpu_);
-  lap_index_ = read_;
-  lap_time_ = end_time_ - first_time_;
-  soundtrack_.start_lap(lap_time_);
+bool Reader::select(io::Picture picture) {
+  io::Tags& tags = picture.tags;
+  if (tags.time < fresh_time_) return false;
+  if (!std::exchange(has_start_, true) && !info().is_selected) find_start(tags);
+  if (tags.index < wanted_index_ || tags.time < wanted_time_) return false;
+  wanted_index_ = tags.index + selection_.every;
+  ++selected_;
+  if (selection_.every > 1) tags.rate = io::to_ratio(tags.rate.value() / static_cast<double>(selection_.every));
+  tags.sound = soundtrack_.take(tags);
+  tags.index -= first_index_;
+  ahead_.push_back(std::move(picture));
+  return true;
 }
 
 void Reader::find_start(const io::Tags& first) {
-  wanted_time_ = first_time_ = first.time;
+  if (fresh_time_) {
+    first_index_ = first.index;
+    laps_.forget_drops();
+  }
+  wanted_time_ = first.time;
   if (const auto* index = std::get_if<std::int64_t>(&selection_.start)) {
-    wanted_index_ = *index;
+    wanted_index_ = first_index_ + std::min(*index, INT64_MAX - first_index_);
     return;
   }
   wanted_time_ += io::ticks_until(std::get<Seconds>(selection_.start).count(), first.tick);
 }
 
 std::optional<std::int64_t> Reader::expected_frames() const {
-  if (!info_.frames || selection_.loop) return selection_.frames;
-  const std::int64_t left = 1 + std::max<std::int64_t>(0, *info_.frames - first_tags_.index - 1) / selection_.every;
+  const std::optional<std::int64_t> frames = info().frames;
+  if (!frames || selection_.loop) return selection_.frames;
+  const std::int64_t left = 1 + std::max<std::int64_t>(0, *frames - sample_.tags.index - 1) / selection_.every;
   return std::min(left, selection_.frames.value_or(left));
 }
 
 void Reader::check_damage() const {
-  if (const std::string damage = source_->damage(); !damage.empty()) throw Error(damage);
+  if (const std::string damage = laps_.damage(); !damage.empty()) throw Error(damage);
 }
 
 }  // namespace framelane::runtime

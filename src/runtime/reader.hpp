@@ -1,82 +1,86 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <memory>
 #include <optional>
 
-#include "framelane/run.hpp"
-#include "io/soundtrack.hpp"
-#include "io/source.hpp"
+#include "runtime/laps.hpp"
+#include "runtime/pace.hpp"
 
 namespace framelane::runtime {
 
-/// The selected frames of an input.
+/// The selected frames of an input, at their own rate if it is live.
 class Reader {
  public:
   /// Opens it. The arguments must outlive it.
   Reader(const Input& input, const Selection& selection, io::Soundtrack& soundtrack, io::Context& context);
 
-  /// Lets video be decoded on a GPU. Call it before `start`.
-  void decode_on(int gpu);
-  /// Reads the first frame, and throws an Error if there is none.
-  void start();
+  /// Lets video be decoded on a GPU. Call it before `look`.
+  void decode_on(int gpu) { laps_.decode_on(gpu); }
+  /// Learns what the first frame is like, and throws an Error if there is none.
+  void look();
 
-  [[nodiscard]] const io::SourceInfo& info() const { return info_; }
-  /// Whether frames may come from NVDEC, whose formats stand for planar ones.
-  [[nodiscard]] bool uses_nvdec() const { return gpu_.has_value(); }
-  [[nodiscard]] std::string decoder() const { return source_ ? source_->decoder() : ""; }
+  [[nodiscard]] const Laps& laps() const { return laps_; }
+  [[nodiscard]] const io::SourceInfo& info() const { return laps_.info(); }
+  /// Until `begin`: the first frame or, from a camera that has not taken one, only its type.
+  [[nodiscard]] const io::Picture& sample() const { return sample_; }
   /// As it would be on the host.
   [[nodiscard]] const FrameType& first_type() const { return first_type_; }
-  [[nodiscard]] const io::Tags& first_tags() const { return first_tags_; }
   /// An estimate of how many frames are selected.
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const;
   /// Whether being stopped is the normal way for it to end.
   [[nodiscard]] bool is_open_ended() const {
-    return input_.live || (!selection_.frames && (selection_.loop || info_.is_stream));
+    return context_.is_live() || (!selection_.frames && (selection_.loop || info().is_stream));
   }
-  /// Reads ahead to find out. Call it before `next`.
+  /// May read ahead to find out. Call it before `next`.
   [[nodiscard]] bool has_several_frames();
 
   /// From now on, gives pinned frames in place of host ones.
   void pin_frames(int gpu);
 
+  /// Comes once start-up is over. What a camera has sent meanwhile is stale, and is passed over unless it is to be
+  /// kept.
+  void begin(bool keeps_backlog);
   /// Nothing at the end. Throws Stopped once the context is stopped, and at the end an Error if there was damage.
   [[nodiscard]] std::optional<io::Picture> next();
+  /// How many `next` has given. Any thread may ask.
+  [[nodiscard]] std::int64_t frames_given() const { return given_; }
   /// The sound that goes after the last picture's, for which it may read on a little. Null if there is none.
   [[nodiscard]] std::shared_ptr<const io::Sound> last_sound();
 
  private:
   [[nodiscard]] bool read_ahead();
-  [[nodiscard]] std::optional<io::Picture> next_of_any();
-  void start_lap();
+  [[nodiscard]] bool select(io::Picture picture);
   void find_start(const io::Tags& first);
+  void stamp(io::Tags& tags);
   void check_damage() const;
 
-  const Input& input_;
   const Selection& selection_;
   io::Soundtrack& soundtrack_;
   io::Context& context_;
-  std::unique_ptr<io::Source> source_;
-  io::SourceInfo info_;
-  std::optional<int> gpu_;
+  bool is_camera_;
+  Laps laps_;
+  Pace pace_;
+  io::Picture sample_;
   FrameType first_type_;
-  io::Tags first_tags_;
 
   io::FramePool frames_;
   std::optional<io::FramePool> pinned_;
   std::deque<io::Picture> ahead_;
   bool ended_ = false;
 
-  std::int64_t read_ = 0;
+  /// A camera's frames before this time are backlog, and its indices count from the first one after that.
+  std::optional<std::int64_t> fresh_time_;
+  std::int64_t first_index_ = 0;
+  bool has_start_ = false;
   std::int64_t selected_ = 0;
+  std::atomic<std::int64_t> given_ = 0;
   /// The next frame to select is the first that is before neither of these.
   std::int64_t wanted_index_ = 0;
   std::int64_t wanted_time_ = 0;
-  std::int64_t first_time_ = 0;
-  std::int64_t end_time_ = 0;
-  /// What is added to the indices and times of this lap of a loop.
-  std::int64_t lap_index_ = 0;
-  std::int64_t lap_time_ = 0;
+  std::chrono::system_clock::time_point began_;
+  std::chrono::system_clock::time_point last_date_;
 };
 
 }  // namespace framelane::runtime

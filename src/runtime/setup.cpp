@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "io/coded.hpp"
+
 namespace framelane::runtime {
 namespace {
 
@@ -21,7 +23,11 @@ bool needs_nvenc(const Target& target) {
   return target.encoding && target.encoding->compression.encoder == Encoder::nvenc;
 }
 
-bool holds_sound(const io::Outlet& outlet) { return outlet.kind->container != nullptr; }
+bool holds_sound(const std::unique_ptr<io::Outlet>& outlet) { return outlet->kind->container != nullptr; }
+
+ValueKind kind_of(AVCodecID codec) {
+  return codec == AV_CODEC_ID_H264 ? ValueKind::h264 : codec == AV_CODEC_ID_HEVC ? ValueKind::hevc : ValueKind::jpeg;
+}
 
 bool has_nvidia_driver() {
   std::error_code absent;
@@ -32,7 +38,7 @@ bool has_nvidia_driver() {
 
 Setup::Setup(const Job& job, Purpose purpose, io::Context& context)
     : job_(job), context_(context), routes_(route(job, context)) {
-  const Pipeline unpadded = make_pipeline(Device::cpu(), false);
+  std::ignore = make_pipeline();
   check_paths(purpose);
   if (purpose == Purpose::run) {
     const std::string reason = why_unusable(job.device);
@@ -44,8 +50,9 @@ Setup::Setup(const Job& job, Purpose purpose, io::Context& context)
   // GPU.
   device_ = choose_device({{.size = reader_->info().size}});
   if (purpose == Purpose::run && device_.kind == Device::Kind::cuda) reader_->decode_on(device_.index);
-  reader_->start();
-  const std::vector<FrameType> outputs = unpadded.output_types(reader_->first_type());
+  reader_->look();
+  route_copies();
+  const std::vector<FrameType> outputs = unpadded_pipeline().output_types(reader_->first_type());
   check_frames(outputs);
   note_lost_sound();
   std::vector<FrameType> frames = outputs;
@@ -54,26 +61,48 @@ Setup::Setup(const Job& job, Purpose purpose, io::Context& context)
   for (std::size_t i = 0; i < targets().size(); ++i) choose_encoder(i, purpose);
 }
 
+/// Only a live input is copied, and only if none of its frames is left out or given another time.
+void Setup::route_copies() {
+  const io::Coded* coded = reader_->sample().coded.get();
+  const Selection& selection = job_.selection;
+  const bool starts_late = std::visit([](auto start) { return start > decltype(start){}; }, selection.start);
+  const bool is_retimed = job_.input.fps && (!io::is_camera(job_.input) || io::is_rtsp(job_.input.path));
+  if (coded == nullptr || starts_late || selection.every > 1 || is_retimed) return;
+  if (job_.input.format) return;  // It may say that the grey is a mosaic.
+  coded_ = kind_of(coded->parameters->codec_id);
+  routes_ = route(job_, context_, coded_);
+}
+
+std::string Setup::copy_summary() const {
+  return fmt::format("{} from the input", coded_ == ValueKind::h264   ? "H.264"
+                                          : coded_ == ValueKind::hevc ? "HEVC"
+                                                                      : "JPEG");
+}
+
 std::vector<io::OutputPath*> Setup::paths() const {
   std::vector<io::OutputPath*> all;
-  for (const Target& target : targets()) {
-    for (const io::Outlet& outlet : target.outlets) all.push_back(outlet.path.get());
+  for (const auto& outlet : routes_.outlets) {
+    if (outlet->path) all.push_back(outlet->path.get());
   }
   return all;
 }
 
-Pipeline Setup::make_pipeline(Device device, bool even_sizes) const {
-  PipelineOptions options{.device = device, .threads = job_.threads, .outputs = {}, .fuse = job_.fuse};
-  options.planar_input = reader_ && reader_->uses_nvdec();
-  for (const Target& target : targets()) options.outputs.emplace_back(target.takes).even_size &= even_sizes;
+PipelineOptions Setup::pipeline_options() const {
+  PipelineOptions options{.device = device_, .threads = job_.threads, .outputs = {}, .fuse = job_.fuse};
+  options.planar_input = reader_ && reader_->laps().uses_nvdec();
+  for (const Target& target : targets()) options.outputs.push_back(target.takes);
+  // With only copies it is never run, but it is still checked and explained.
+  if (targets().empty()) options.outputs.push_back(io::sink_kind(io::Place::nowhere).takes);
+  return options;
+}
+
+Pipeline Setup::unpadded_pipeline() const {
+  PipelineOptions options = pipeline_options();
+  for (Output& output : options.outputs) output.even_size = false;
   return Pipeline(job_.pipeline, std::move(options));
 }
 
-bool Setup::carries_sound() const {
-  return !job_.input.fps && std::ranges::any_of(targets(), [](const Target& target) {
-    return std::ranges::any_of(target.outlets, holds_sound);
-  });
-}
+bool Setup::carries_sound() const { return !job_.input.fps && std::ranges::any_of(routes_.outlets, holds_sound); }
 
 void Setup::check_paths(Purpose purpose) const {
   const std::vector<io::OutputPath*> all = paths();
@@ -92,11 +121,11 @@ void Setup::check_paths(Purpose purpose) const {
 void Setup::check_frames(const std::vector<FrameType>& outputs) {
   for (std::size_t i = 0; i < targets().size(); ++i) {
     const Target& target = targets()[i];
-    for (const io::Outlet& outlet : target.outlets) {
-      if (outlet.kind->holds != Holds::one || outlet.path->numbered() || !reader_->has_several_frames()) continue;
+    for (const io::Outlet* outlet : target.outlets) {
+      if (outlet->kind->holds != Holds::one || outlet->path->is_series() || !reader_->has_several_frames()) continue;
       throw UsageError(
           fmt::format("{} holds one picture, but {} has more; put %05d in the name to keep them all, or add --frames 1",
-                      outlet.path->name(), reader_->info().name));
+                      outlet->name, reader_->info().name));
     }
     const Size size = outputs[i].size;
     if (target.takes.even_size && (size.width % 2 != 0 || size.height % 2 != 0)) {
@@ -107,13 +136,13 @@ void Setup::check_frames(const std::vector<FrameType>& outputs) {
 }
 
 void Setup::note_lost_sound() const {
-  if (!reader_->first_tags().has_audio) return;
-  for (const Target& target : targets()) {
-    for (const io::Outlet& outlet : target.outlets) {
-      if (outlet.kind->holds != Holds::many || (holds_sound(outlet) && carries_sound())) continue;
-      context_.note(fmt::format("the input's audio is not carried over to {}, {}", outlet.path->name(),
-                                holds_sound(outlet) ? "because --fps replaces the timing" : "which cannot hold any"));
-    }
+  if (!reader_->sample().tags.has_audio) return;
+  for (const auto& outlet : routes_.outlets) {
+    const io::SinkKind& kind = *outlet->kind;
+    const bool is_video = kind.holds == Holds::many && (outlet->path || kind.place == io::Place::server);
+    if (!is_video || (holds_sound(outlet) && carries_sound())) continue;
+    context_.note(fmt::format("the input's audio is not carried over to {}, {}", outlet->name,
+                              holds_sound(outlet) ? "because --fps replaces the timing" : "which cannot hold any"));
   }
 }
 
@@ -155,7 +184,7 @@ void Setup::open_encoder(std::size_t index) {
   Target& target = routes_.targets[index];
   const Pipeline pipeline = make_pipeline();
   const FrameType input = reader_->first_type();
-  io::Tags tags = reader_->first_tags();
+  io::Tags tags = reader_->sample().tags;
   tags.aspect = io::to_ratio(pipeline.output_aspects(input, tags.aspect.value())[index]);
   target.encoder = std::make_unique<io::VideoEncoder>(target.encoding.value(), pipeline.output_types(input)[index],
                                                       tags, io::names_of(target.outlets));

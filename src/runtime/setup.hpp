@@ -23,16 +23,23 @@ class Setup {
 
   /// One for each of the pipeline's outputs.
   [[nodiscard]] const std::vector<Target>& targets() const { return routes_.targets; }
-  /// For each of the job's outputs, an index into the targets.
-  [[nodiscard]] const std::vector<std::size_t>& target_of_output() const { return routes_.of_output; }
+  [[nodiscard]] std::vector<Target>& targets() { return routes_.targets; }
+  [[nodiscard]] const Routes& routes() const { return routes_; }
+  /// What an outlet that takes the input's own stream holds, such as "H.264 from the input".
+  [[nodiscard]] std::string copy_summary() const;
   [[nodiscard]] std::vector<io::OutputPath*> paths() const;
-  [[nodiscard]] Reader& reader() { return *reader_; }
+  [[nodiscard]] Reader& reader() const { return *reader_; }
   /// Never automatic.
   [[nodiscard]] Device device() const { return device_; }
-  [[nodiscard]] Pipeline make_pipeline() const { return make_pipeline(device_, true); }
+  [[nodiscard]] std::optional<int> gpu() const {
+    return device_.kind == Device::Kind::cuda ? std::optional(device_.index) : std::nullopt;
+  }
+  [[nodiscard]] PipelineOptions pipeline_options() const;
+  [[nodiscard]] Pipeline make_pipeline() const { return Pipeline(job_.pipeline, pipeline_options()); }
 
  private:
-  [[nodiscard]] Pipeline make_pipeline(Device device, bool even_sizes) const;
+  [[nodiscard]] Pipeline unpadded_pipeline() const;
+  void route_copies();
   [[nodiscard]] bool carries_sound() const;
   void check_paths(Purpose purpose) const;
   void check_frames(const std::vector<FrameType>& outputs);
@@ -47,6 +54,7 @@ class Setup {
   io::Soundtrack soundtrack_;
   std::unique_ptr<Reader> reader_;
   Device device_;
+  std::optional<ValueKind> coded_;
 };
 
 }  // namespace framelane::runtime

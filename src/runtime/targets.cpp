@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
 #include "io/address.hpp"
 #include "io/source.hpp"
-#include "language/parser.hpp"
 
 namespace framelane::runtime {
 namespace {
@@ -15,12 +15,14 @@ namespace {
 using language::Script;
 using language::ValueId;
 
-const std::vector any_kind{ValueKind::picture, ValueKind::jpeg, ValueKind::h264, ValueKind::hevc};
+using Holds = io::SinkKind::Holds;
+using io::Place;
 
 std::string extension_for(const Destination& destination, const Script& script) {
   if (destination.path == "raw:-") return ".raw";
   if (destination.path != "-") return io::extension_of(destination.path);
-  switch (script.kind_of(script.value_for({.name = destination.value, .kinds = any_kind}, "standard output"))) {
+  const Output anything{.name = destination.value, .kinds = io::sink_kind(Place::nowhere).takes.kinds};
+  switch (script.kind_of(script.value_for(anything, "standard output"))) {
     case ValueKind::picture:
       break;
     case ValueKind::jpeg:
@@ -33,58 +35,80 @@ std::string extension_for(const Destination& destination, const Script& script) 
   return ".y4m";
 }
 
-/// `null` has neither kind nor path.
-io::Outlet outlet_of(const Destination& destination, const Script& script, const Job& job, io::Context& context) {
-  const std::string& text = destination.path;
-  if (text == "null") return {};
+Place place_of(std::string_view text) {
+  if (text == "null") return Place::nowhere;
+  if (text == "window") return Place::window;
+  if (io::is_rtsp(text)) return Place::server;
+  if (io::scheme_of(text) == "http") return Place::page;
   io::refuse_url(text);
-  const io::SinkKind& kind = io::sink_kind(extension_for(destination, script));
-  auto path = std::make_unique<io::OutputPath>(text == "raw:-" ? "-" : text, job.input, context.listing(job.input),
-                                               job.overwrite);
-  if (kind.holds == io::SinkKind::Holds::many && path->numbered()) {
+  return Place::file;
+}
+
+void check_name(const io::Outlet& file, bool is_segmented) {
+  if (file.kind->holds == Holds::one) return;
+  if (is_segmented && !file.path->is_series()) {
+    throw UsageError(fmt::format("--segment makes several files, so {} needs {{time}} or %06d in its name", file.name));
+  }
+  if (!is_segmented && file.kind->holds == Holds::many && file.path->numbered()) {
     throw UsageError(fmt::format(
         "{} is one file, so it takes no frame number, nor the {{name}} of each picture; write %% for a percent sign",
-        text));
+        file.name));
   }
-  return {&kind, std::move(path)};
+}
+
+void describe(io::Outlet& outlet, const Destination& destination, const Script& script, const Job& job,
+              io::Context& context) {
+  const std::string& text = destination.path;
+  const Place place = place_of(text);
+  if (place == Place::file) {
+    outlet.kind = &io::sink_kind(extension_for(destination, script));
+    outlet.path = std::make_unique<io::OutputPath>(text == "raw:-" ? "-" : text, job.input, context.listing(job.input),
+                                                   job.overwrite);
+    outlet.name = outlet.path->name();
+    return check_name(outlet, job.segment && !outlet.path->is_standard_output());
+  }
+  outlet.kind = &io::sink_kind(place);
+  if (place == Place::server || place == Place::page) outlet.address = io::Address::of(text);
+  outlet.name = outlet.address ? outlet.address->name() : text;
+  if (outlet.kind->is_preview() && !destination.value.empty()) {
+    outlet.name = fmt::format("@{}={}", destination.value, outlet.name);
+  }
 }
 
 class Router {
  public:
-  Router(const Job& job, io::Context& context) : job_(job), context_(context), script_(language::parse(job.pipeline)) {}
+  Router(const Job& job, io::Context& context, std::optional<ValueKind> coded)
+      : job_(job), context_(context), coded_(coded), script_(language::parse(job.pipeline)) {}
 
   void add(const Destination& destination) {
-    io::Outlet outlet = outlet_of(destination, script_, job_, context_);
-    Output takes = outlet.kind != nullptr ? outlet.kind->takes : Output{.kinds = any_kind};
+    io::Outlet& outlet = *routes_.outlets.emplace_back(std::make_unique<io::Outlet>());
+    describe(outlet, destination, script_, job_, context_);
+    const io::SinkKind& kind = *outlet.kind;
+    Output takes = kind.takes;
     takes.name = destination.value;
-    // A sink that adds no encoder of its own stores only pictures.
-    if (outlet.kind != nullptr && takes.kinds.front() == ValueKind::picture) takes.kinds = {ValueKind::picture};
-    const std::string receiver = outlet.path ? outlet.path->name() : "null";
-    const ValueId value = script_.value_for(takes, receiver);
+    // A file that adds no encoder of its own stores only pictures.
+    if (outlet.path && takes.kinds.front() == ValueKind::picture) takes.kinds = {ValueKind::picture};
+    const ValueId value = script_.value_for(takes, outlet.name);
     taken_.insert(value);
 
-    std::optional<ops::Compression> compression;
     const bool is_picture = script_.kind_of(value) == ValueKind::picture;
     const ValueKind stored = is_picture ? takes.kinds.front() : script_.kind_of(value);
-    const bool is_video = stored == ValueKind::h264 || stored == ValueKind::hevc;
-    if (is_video && !is_picture) {
-      compression = ops::Compression::of(stored, script_.maker_of(value).arguments);
-    } else if (is_video) {
-      compression = ops::Compression{stored};
-    }
     const bool adds_encoder =
-        is_picture && stored != ValueKind::picture && outlet.kind->holds == io::SinkKind::Holds::many;
-    if (adds_encoder && takes.name.empty() && value != script_.last) passed_over_last_ = receiver;
+        is_picture && stored != ValueKind::picture && kind.holds == Holds::many && !kind.is_preview();
+    if (adds_encoder && takes.name.empty() && value != script_.last) passed_over_last_ = outlet.name;
+    if (adds_encoder && value == 0 && coded_ && std::ranges::count(takes.kinds, *coded_) > 0) {
+      return routes_.copies.push_back(&outlet);
+    }
 
-    std::size_t index = routes_.targets.size();
-    if (compression) index = encoders_.try_emplace({value, compression->codec}, index).first->second;
-    if (index == routes_.targets.size()) add_target(std::move(takes), compression);
-    routes_.of_output.push_back(index);
-    Target& target = routes_.targets[index];
+    const bool is_video = stored == ValueKind::h264 || stored == ValueKind::hevc;
+    Target& target = is_video ? encoder_for(value, stored, std::move(takes))
+                              : routes_.targets.emplace_back(Target{std::move(takes)});
+    target.outlets.push_back(&outlet);
     target.is_jpeg = stored == ValueKind::jpeg;
-    if (outlet.kind == nullptr) return;
-    if (target.encoding) target.encoding->bare |= outlet.kind->container == nullptr;
-    target.outlets.push_back(std::move(outlet));
+    target.stays_on_gpu = kind.place == Place::nowhere && stored == ValueKind::picture;
+    if (!target.encoding) return;
+    target.encoding->bare |= outlet.path && kind.container == nullptr;
+    target.encoding->live |= kind.place == Place::server;
   }
 
   Routes finish() && {
@@ -99,15 +123,23 @@ class Router {
   }
 
  private:
-  void add_target(Output takes, const std::optional<ops::Compression>& compression) {
+  Target& encoder_for(ValueId value, ValueKind codec, Output takes) {
+    const auto [known, is_new] = encoders_.try_emplace({value, codec}, routes_.targets.size());
+    if (!is_new) return routes_.targets[known->second];
     Target& target = routes_.targets.emplace_back(Target{std::move(takes)});
-    if (!compression) return;
-    target.encoding = {.compression = *compression, .live = context_.is_live(), .threads = context_.threads()};
+    if (script_.kind_of(value) == codec) target.encoder_step = value;
+    target.encoding = {.compression = target.encoder_step
+                                          ? ops::Compression::of(codec, script_.maker_of(value).arguments)
+                                          : ops::Compression{codec},
+                       .live = context_.is_live(),
+                       .threads = context_.threads()};
     target.encode_on(std::nullopt);
+    return target;
   }
 
   const Job& job_;
   io::Context& context_;
+  std::optional<ValueKind> coded_;
   Script script_;
   Routes routes_;
   std::map<std::pair<ValueId, ValueKind>, std::size_t> encoders_;
@@ -131,13 +163,13 @@ std::string Target::encoder_summary(Device device) const {
 
 std::unique_ptr<io::Sink> Target::make_sink(io::Context& context) const {
   if (encoder) return io::make_video_sink(*encoder, outlets, context);
-  const io::Outlet* outlet = outlets.empty() ? nullptr : &outlets.front();
-  if (outlet != nullptr && outlet->kind->make != nullptr) return outlet->kind->make(*outlet->path, context);
-  return is_jpeg ? io::make_motion_jpeg_sink(outlet, context) : nullptr;
+  if (kind().make != nullptr) return kind().make(*outlets.front(), context);
+  return is_jpeg ? io::make_motion_jpeg_sink(outlets, context) : nullptr;
 }
 
-Routes route(const Job& job, io::Context& context) {
-  Router router(job, context);
+Routes route(const Job& job, io::Context& context, std::optional<ValueKind> coded) {
+  if (job.segment && !(*job.segment >= Seconds(0.1))) throw UsageError("--segment must be at least 0.1s");
+  Router router(job, context, coded);
   for (const Destination& destination : job.outputs) router.add(destination);
   if (job.outputs.empty()) {
     router.add({"null"});

@@ -7,20 +7,25 @@
 #include "framelane/run.hpp"
 #include "io/sinks/sink.hpp"
 #include "io/sinks/video_encoder.hpp"
+#include "language/parser.hpp"
 
 namespace framelane::runtime {
 
-/// One picture that the pipeline delivers, and where it goes: to one file, to none, or to an encoder for any number.
+/// One picture that the pipeline delivers, and where it goes: to one outlet, or to an encoder for any number.
 struct Target {
   Output takes{};
-  std::vector<io::Outlet> outlets{};
+  std::vector<io::Outlet*> outlets{};
   std::optional<io::VideoEncoder::Settings> encoding{};
+  /// The value of the step that the encoding comes from, if it is not an outlet's default.
+  std::optional<language::ValueId> encoder_step{};
   /// Opened once the device and the first frame are known, and only for a run.
   std::unique_ptr<io::VideoEncoder> encoder{};
   /// Whether the pipeline delivers a JPEG file of the picture.
   bool is_jpeg = false;
+  /// Whether a picture that is made on a GPU is not downloaded.
+  bool stays_on_gpu = false;
 
-  [[nodiscard]] bool is_null() const { return outlets.empty() && !encoding && !is_jpeg; }
+  [[nodiscard]] const io::SinkKind& kind() const { return *outlets.front()->kind; }
   /// Whether a frame of this type is made in the encoder's own memory on the GPU.
   [[nodiscard]] bool has_surfaces_for(const FrameType& type) const {
     return encoder && encoder->has_surfaces_for(type);
@@ -30,18 +35,22 @@ struct Target {
   void encode_on(std::optional<int> gpu);
   /// Such as "H.264 by x264". Empty where nothing is encoded with loss.
   [[nodiscard]] std::string encoder_summary(Device device) const;
-  /// Null for `null`.
+  /// For any but a preview. Null if there is nothing to do with the frames.
   [[nodiscard]] std::unique_ptr<io::Sink> make_sink(io::Context& context) const;
 };
 
 struct Routes {
+  /// One for each of the job's outputs, or `null` for a job without any.
+  std::vector<std::unique_ptr<io::Outlet>> outlets;
   std::vector<Target> targets;
-  /// For each of the job's outputs, an index into the targets. A job without outputs has `null`.
-  std::vector<std::size_t> of_output;
+  /// Those that take the input's own stream, and so belong to no target.
+  std::vector<io::Outlet*> copies;
 };
 
 /// Decides which value each of a job's outputs takes. Those that take one stream share a target, and so do those
 /// that add the same default encoder to one picture. Throws a UsageError for a value that an output cannot hold.
-[[nodiscard]] Routes route(const Job& job, io::Context& context);
+///
+/// `coded` is the kind of stream that the input can be recorded as without encoding, if any.
+[[nodiscard]] Routes route(const Job& job, io::Context& context, std::optional<ValueKind> coded = {});
 
 }  // namespace framelane::runtime

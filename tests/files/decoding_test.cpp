@@ -136,11 +136,11 @@ TEST_P(Decoding, TheDecoderChangesNoResult) {
   for (const char* file : {"a.mp4", "b.mp4", "c.mp4"}) {
     for (const char* pipeline : {"resize 100x62", "convert rgb24", "convert nv12"}) {
       Job job{.input = {file}, .pipeline = pipeline, .outputs = {{"a.raw"}}, .device = device(), .overwrite = true};
-      const std::vector<FrameType> types = run(job).outputs;
+      const FrameType type = run(job).outputs.front().type;
       job.outputs = {{"b.raw"}};
       job.device = Device::cpu();
       job.threads = 1;
-      EXPECT_EQ(types, run(job).outputs);
+      EXPECT_EQ(type, run(job).outputs.front().type);
       EXPECT_TRUE(same_bytes(read("a.raw"), read("b.raw"))) << file << " " << pipeline;
     }
   }

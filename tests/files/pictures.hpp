@@ -27,7 +27,7 @@ class PictureTest : public OnEachDevice, public Workspace {
   /// The first frame, which must come out as grey or packed RGB.
   static cv::Mat picture_of(const Input& input, const std::string& pipeline = "") {
     const Frames frames = frames_of(input, pipeline, {.frames = 1});
-    return mat_of(View::of(frames.report.outputs.front(), frames.bytes.data()));
+    return mat_of(View::of(frames.report.outputs.front().type, frames.bytes.data()));
   }
 };
 

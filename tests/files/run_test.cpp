@@ -5,7 +5,6 @@
 #include "files/workspace.hpp"
 #include "framelane/error.hpp"
 #include "io/pool.hpp"
-#include "runtime/queue.hpp"
 
 namespace framelane::test {
 namespace {
@@ -20,8 +19,8 @@ TEST_F(RunApi, ReportsWhatWasDone) {
   EXPECT_EQ(report.frames, 300);
   EXPECT_FALSE(report.cut_short);
   ASSERT_EQ(report.outputs.size(), 2);
-  EXPECT_EQ(name(report.outputs[0]), "32x24 nv12");
-  EXPECT_EQ(name(report.outputs[1]), "64x48 rgb24");
+  EXPECT_EQ(name(report.outputs[0].type), "32x24 nv12");
+  EXPECT_EQ(name(report.outputs[1].type), "64x48 rgb24");
   EXPECT_EQ(frame_count("a.mp4"), 300);
 }
 
@@ -66,19 +65,6 @@ TEST(FramePool, ReusesAFrameOnlyOnceItIsLetGo) {
   first = {};
   EXPECT_EQ(address(pool.take(type)), first_address);
   EXPECT_EQ(pool.take({Format::rgb24, {4, 4}}).type().format, Format::rgb24);
-}
-
-TEST(Queue, HoldsOneHugeItemAtATime) {
-  constexpr std::size_t huge = std::size_t{1} << 30;
-  runtime::Queue<int> queue;
-  ASSERT_TRUE(queue.push(1, huge));
-  std::jthread closer([&] {
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));  // Only gives a wrongly accepted push time to happen.
-    queue.close();
-  });
-  EXPECT_FALSE(queue.push(2, huge));
-  EXPECT_EQ(queue.pop(), 1);
-  EXPECT_EQ(queue.pop(), std::nullopt);
 }
 
 }  // namespace

@@ -28,13 +28,17 @@ Encoder::Encoder(const char* codec, const std::function<void(AVCodecContext&)>& 
   codec_ = ffmpeg::own(avcodec_alloc_context3(found));
   codec_->opaque = &log_;
   describe(*codec_);
-  for (const auto& [key, value] : options) {
-    check(av_opt_set(codec_.get(), key.c_str(), value.c_str(), AV_OPT_SEARCH_CHILDREN));
-  }
+  set(options);
   check(avcodec_open2(codec_.get(), found, nullptr));
 }
 
-void Encoder::encode(const Frame& frame, std::int64_t time, const Receiver& receive) {
+void Encoder::set(const Options& options) {
+  for (const auto& [key, value] : options) {
+    check(av_opt_set(codec_.get(), key.c_str(), value.c_str(), AV_OPT_SEARCH_CHILDREN));
+  }
+}
+
+void Encoder::encode(const Frame& frame, Moment moment, const Receiver& receive) {
   frame_->buf[0] = lend(frame);
   for (int p = 0; p < plane_count(frame.type().format); ++p) {
     frame_->data[p] = frame.view().planes[p].data;
@@ -49,7 +53,8 @@ void Encoder::encode(const Frame& frame, std::int64_t time, const Receiver& rece
   if (codec_->hw_frames_ctx != nullptr) {
     frame_->hw_frames_ctx = ffmpeg::own(av_buffer_ref(codec_->hw_frames_ctx)).release();
   }
-  frame_->pts = time;
+  frame_->pts = moment.time;
+  if (moment.is_key) frame_->pict_type = AV_PICTURE_TYPE_I;
   send(frame_.get(), receive);
   av_frame_unref(frame_.get());
 }

@@ -14,14 +14,22 @@ class Encoder {
   using Options = std::map<std::string, std::string>;
   using Receiver = std::function<void(AVPacket&)>;
 
+  struct Moment {
+    std::int64_t time = 0;
+    /// Whether the frame must be one that a decoder can start from.
+    bool is_key = false;
+  };
+
   /// `describe` says what the frames are like, and `output` names the file in messages.
   Encoder(const char* codec, const std::function<void(AVCodecContext&)>& describe, const Options& options,
           std::string output);
 
   [[nodiscard]] const AVCodecContext& codec() const { return *codec_; }
+  /// An open encoder heeds only a few.
+  void set(const Options& options);
 
   /// Each passes on the packets that are ready. A frame's pixels are not copied.
-  void encode(const Frame& frame, std::int64_t time, const Receiver& receive);
+  void encode(const Frame& frame, Moment moment, const Receiver& receive);
   void send(const AVFrame* frame, const Receiver& receive);
   void drain(const Receiver& receive) { send(nullptr, receive); }
 

@@ -4,15 +4,11 @@
 #include <optional>
 
 #include "codec/jpeg.hpp"
-#include "io/sinks/muxer.hpp"
 #include "io/sinks/parallel_encoder.hpp"
-#include "io/sinks/sink.hpp"
+#include "io/sinks/recording.hpp"
 
 namespace framelane::io {
 namespace {
-
-/// Jitter may crowd a few frames into one of AVI's places. More would put them visibly out of step.
-constexpr int most_late_frames = 2;
 
 /// The rare frame of another size has been encoded already, so it is decoded again.
 Picture resized(const Picture& picture, const FrameType& type) {
@@ -37,109 +33,57 @@ ffmpeg::Owned<AVCodecParameters> parameters_of(const Picture& picture) {
   return parameters;
 }
 
-/// JPEG files as the frames of a container, which keep their distance in time.
+/// JPEG files as the frames of a stream, which keep their distance in time.
 class MotionJpegSink final : public Sink {
  public:
-  MotionJpegSink(const Outlet& outlet, Context& context)
-      : outlet_(outlet),
+  MotionJpegSink(std::span<Outlet* const> outlets, Context& context)
+      : name_(names_of(outlets)),
+        keeps_size_(std::ranges::any_of(outlets, [](const Outlet* each) { return each->kind->container != nullptr; })),
         context_(context),
-        encoder_(StillCodec::jpeg, outlet.path->name(), context,
+        recordings_(outlets, context),
+        encoder_(StillCodec::jpeg, name_, context,
                  [this](const Picture& picture, auto file) { store(picture, file); }) {}
 
   void write(const Picture& picture) override {
     if (!type_) type_ = picture.frame.type();
-    if (picture.frame.type().size == type_->size) return encoder_.add(picture);
-    context_.note(
-        fmt::format("the frames change midway, and {} keeps the first one's {}", outlet_.path->name(), name(*type_)));
+    if (!keeps_size_ || picture.frame.type().size == type_->size) return encoder_.add(picture);
+    context_.note(fmt::format("the frames change midway, and {} keeps the first one's {}", name_, name(*type_)));
     encoder_.add(resized(picture, *type_));
   }
 
-  void write_sound(const Sound& sound) override {
+  void finish(const Sound* rest) override {
     encoder_.drain();
-    if (muxer_) muxer_->write(sound);
-  }
-
-  void finish() override {
-    encoder_.drain();
-    if (muxer_) muxer_->finish();
+    recordings_.finish(rest);
   }
 
  private:
-  Muxer& muxer_for(const Picture& picture) {
-    if (muxer_) return *muxer_;
-    first_ = picture.tags;
-    zero_ = first_.time - (first_.sound ? first_.sound->lead : 0);
-    // AVI has no timestamps: it holds a frame, or an empty place, for every tick.
-    if (std::string_view(outlet_.kind->container) == "avi") first_.tick = first_.rate.inverse();
-    return muxer_.emplace(outlet_.kind->container, *outlet_.path, *parameters_of(picture), first_, context_);
-  }
-
   void store(const Picture& picture, std::span<const std::uint8_t> file) {
-    Muxer& muxer = muxer_for(picture);
-    const Tags& tags = picture.tags;
-    if (tags.sound) muxer.write(*tags.sound);
-    const std::int64_t time =
-        av_rescale_q(tags.time - zero_, ffmpeg::rational(tags.tick), ffmpeg::rational(first_.tick));
-    time_ = std::max(time, time_ + 1);
-    if (time_ > time + most_late_frames) {
-      throw Error(
-          fmt::format("{} has a fixed rate of {:.4g} frames a second, and frame {} comes too soon for it; write "
-                      ".mkv, or give --fps",
-                      outlet_.path->name(), first_.rate.value(), tags.index));
+    if (!parameters_) {
+      parameters_ = parameters_of(picture);
+      zero_ = start_of_output(picture.tags);
     }
-    // The muxer copies a packet that has no owner, and only reads it.
-    packet_->data = const_cast<std::uint8_t*>(file.data());
-    packet_->size = static_cast<int>(file.size());
-    packet_->pts = packet_->dts = time_;
-    packet_->duration = first_.duration();
-    packet_->flags = AV_PKT_FLAG_KEY;
-    muxer.write(*packet_);
+    ffmpeg::Owned<AVPacket> packet = ffmpeg::prefixed(file, *ffmpeg::own(av_packet_alloc()));
+    packet->pts = packet->dts = picture.tags.time - zero_;
+    packet->duration = picture.tags.duration();
+    packet->flags = AV_PKT_FLAG_KEY;
+    recordings_.write({std::move(packet), parameters_, picture.tags, true});
+    if (recordings_.has_failed()) recordings_.finish(nullptr);
   }
 
-  const Outlet& outlet_;
+  std::string name_;
+  bool keeps_size_;
   Context& context_;
   std::optional<FrameType> type_;
-  Tags first_;
+  std::shared_ptr<const AVCodecParameters> parameters_;
   std::int64_t zero_ = 0;
-  std::int64_t time_ = -1;
-  ffmpeg::Owned<AVPacket> packet_ = ffmpeg::own(av_packet_alloc());
-  std::optional<Muxer> muxer_;
-  ParallelEncoder encoder_;
-};
-
-/// JPEG files back to back, or nowhere.
-class BareJpegSink final : public Sink {
- public:
-  BareJpegSink(OutputPath* path, const Context& context)
-      : path_(path),
-        encoder_(StillCodec::jpeg, path != nullptr ? path->name() : "null", context,
-                 [this](const Picture& picture, auto file) { store(picture, file); }) {}
-
-  void write(const Picture& picture) override { encoder_.add(picture); }
-
-  void finish() override {
-    encoder_.drain();
-    if (file_ != nullptr) path_->end();
-  }
-
- private:
-  void store(const Picture& picture, std::span<const std::uint8_t> bytes) {
-    if (path_ == nullptr) return;
-    if (file_ == nullptr) file_ = &path_->begin(picture.tags.index);
-    file_->write(bytes);
-  }
-
-  OutputPath* path_;
-  File* file_ = nullptr;
+  Recordings recordings_;
   ParallelEncoder encoder_;
 };
 
 }  // namespace
 
-std::unique_ptr<Sink> make_motion_jpeg_sink(const Outlet* outlet, Context& context) {
-  if (outlet != nullptr && outlet->kind->container != nullptr)
-    return std::make_unique<MotionJpegSink>(*outlet, context);
-  return std::make_unique<BareJpegSink>(outlet != nullptr ? outlet->path.get() : nullptr, context);
+std::unique_ptr<Sink> make_motion_jpeg_sink(std::span<Outlet* const> outlets, Context& context) {
+  return std::make_unique<MotionJpegSink>(outlets, context);
 }
 
 }  // namespace framelane::io

@@ -11,10 +11,13 @@ extern "C" {
 namespace framelane::io {
 namespace {
 
+using ffmpeg::add_stream;
 using ffmpeg::own;
 
 /// The most that a live file is behind: once while its streams are interleaved, and once in an unfinished piece.
 constexpr std::int64_t live_piece_ms = 250;
+/// Jitter may crowd a few frames into one of AVI's places. More would put them visibly out of step.
+constexpr int most_late_frames = 2;
 
 ffmpeg::Owned<AVFormatContext> make_container(const char* name) {
   AVFormatContext* container = nullptr;
@@ -22,14 +25,6 @@ ffmpeg::Owned<AVFormatContext> make_container(const char* name) {
     throw Error(fmt::format("this FFmpeg cannot write {}", name));
   }
   return own(container);
-}
-
-AVStream* add_stream(AVFormatContext& container, const AVCodecParameters& codec, AVRational tick) {
-  AVStream* stream = avformat_new_stream(&container, nullptr);
-  if (stream == nullptr || avcodec_parameters_copy(stream->codecpar, &codec) < 0) throw std::bad_alloc();
-  stream->codecpar->codec_tag = 0;  // Each container has its own.
-  stream->time_base = tick;
-  return stream;
 }
 
 /// FFmpeg's lists of a container's codecs include some that it then refuses, so this writes a header to find out.
@@ -70,12 +65,13 @@ bool is_matroska(const AVFormatContext& container) { return std::string_view(con
 
 }  // namespace
 
-Muxer::Muxer(const char* container, OutputPath& path, const AVCodecParameters& video, const Tags& first,
-             Context& context)
-    : path_(path),
+Muxer::Muxer(const char* container, File& file, std::string name, const AVCodecParameters& video, const Tags& first,
+             std::int64_t origin, Context& context)
+    : name_(std::move(name)),
       context_(context),
       tick_(ffmpeg::rational(first.tick)),
-      channel_(path.begin(first.index), ffmpeg::Channel::Direction::write),
+      origin_(origin),
+      channel_(file, ffmpeg::Channel::Direction::write),
       container_(make_container(container)),
       packet_(own(av_packet_alloc())) {
   container_->opaque = &log_;
@@ -89,7 +85,8 @@ Muxer::Muxer(const char* container, OutputPath& path, const AVCodecParameters& v
 }
 
 void Muxer::add_video(const AVCodecParameters& video, const Tags& first) {
-  video_ = add_stream(*container_, video, tick_);
+  // AVI has no timestamps: it holds a frame, or an empty place, for every tick.
+  video_ = add_stream(*container_, video, is_avi(*container_) ? ffmpeg::rational(first.rate.inverse()) : tick_);
   video_->avg_frame_rate = ffmpeg::rational(first.rate);
   video_->sample_aspect_ratio = video.sample_aspect_ratio;
   video_->disposition = AV_DISPOSITION_DEFAULT;
@@ -108,13 +105,12 @@ Muxer::Track Muxer::add_audio(const AudioTrack& source) {
   } else {
     try {
       track.converter = std::make_unique<AudioConverter>(
-          source, avi ? AudioConverter::To::gapless_pcm : AudioConverter::To::aac, path_.name());
+          source, avi ? AudioConverter::To::gapless_pcm : AudioConverter::To::aac, name_);
     } catch (const Error& error) {
-      context_.note(
-          fmt::format("a track of {} audio is not carried over to {}: {}", codec, path_.name(), error.what()));
+      context_.note(fmt::format("a track of {} audio is not carried over to {}: {}", codec, name_, error.what()));
       return {};
     }
-    if (!avi) context_.note(fmt::format("{} cannot hold {} audio, so it is converted to AAC", path_.name(), codec));
+    if (!avi) context_.note(fmt::format("{} cannot hold {} audio, so it is converted to AAC", name_, codec));
     track.stream = add_stream(*container_, *source.codec, track.converter->codec().time_base);
     check(avcodec_parameters_from_context(track.stream->codecpar, &track.converter->codec()));
   }
@@ -138,15 +134,59 @@ void Muxer::choose_layout() {
                                  : av_opt_set_int(container_->priv_data, "frag_duration", live_piece_ms * 1000, 0));
 }
 
+bool Muxer::write(const AVPacket& video, std::int64_t index) {
+  shorten_pause_before(video);
+  const ffmpeg::Owned<AVPacket> packet = on_own_clock(video, tick_);
+  if (is_avi(*container_) && !place_in_avi(*packet, index)) return false;
+  store(*packet, is_avi(*container_) ? video_->time_base : tick_, *video_);
+  return true;
+}
+
+/// A camera that was lost, or not triggered, can pause for longer than the container can count.
+void Muxer::shorten_pause_before(const AVPacket& video) {
+  const std::int64_t last = latest_time_.value_or(video.pts);
+  latest_time_ = std::max(last, video.pts);
+  const std::int64_t longest = av_rescale_q(is_avi(*container_) ? 50'000 : 1 << 30, video_->time_base, tick_);
+  if (video.pts - last <= longest || is_matroska(*container_)) return;
+  origin_ += skipped_.length;
+  // Its middle, since frames that are reordered may yet come from either end.
+  skipped_ = {last + longest / 2, video.pts - last - longest};
+  context_.note(fmt::format("{} cannot hold a pause of more than {:.0f} minutes, so longer ones are cut to that", name_,
+                            static_cast<double>(longest) * av_q2d(tick_) / 60));
+}
+
+bool Muxer::place_in_avi(AVPacket& video, std::int64_t index) {
+  const std::int64_t due = av_rescale_q(video.pts, tick_, video_->time_base);
+  if (last_place_ >= due + most_late_frames) {
+    if (context_.is_live()) return false;
+    throw Error(fmt::format(
+        "{} has a fixed rate of {:.4g} frames a second, and frame {} comes too soon for it; write .mkv, or give --fps",
+        name_, av_q2d(video_->avg_frame_rate), index));
+  }
+  video.pts = video.dts = last_place_ = std::max(due, last_place_ + 1);
+  video.duration = 1;
+  return true;
+}
+
+ffmpeg::Owned<AVPacket> Muxer::on_own_clock(const AVPacket& packet, AVRational tick) const {
+  ffmpeg::Owned<AVPacket> moved = own(av_packet_clone(&packet));
+  const auto in_ticks = [&](std::int64_t time) { return av_rescale_q(time, tick_, tick); };
+  for (std::int64_t* time : {&moved->pts, &moved->dts}) {
+    *time -=
+        in_ticks(origin_) + std::clamp<std::int64_t>(*time - in_ticks(skipped_.from), 0, in_ticks(skipped_.length));
+  }
+  return moved;
+}
+
 void Muxer::write(const Sound& sound) {
   for (const Sound::Packet& packet : sound.packets) {
     Track& track = tracks_[packet.track];
     if (track.stream == nullptr) continue;
-    if (track.converter ? track.converter->convert(*packet.data, store_converted(track))
-                        : copy(*packet.data, sound.tracks[packet.track], track)) {
+    const AudioTrack& source = sound.tracks[packet.track];
+    const ffmpeg::Owned<AVPacket> data = on_own_clock(*packet.data, source.tick);
+    if (track.converter ? track.converter->convert(*data, store_converted(track)) : copy(*data, source, track))
       continue;
-    }
-    context_.note(fmt::format("the input's audio is damaged, and {} is silent there", path_.name()));
+    context_.note(fmt::format("the input's audio is damaged, and {} is silent there", name_));
   }
 }
 
@@ -186,7 +226,6 @@ void Muxer::finish() {
     if (track.converter) track.converter->drain(store_converted(track));
   }
   check(av_write_trailer(container_.get()));
-  path_.end();
 }
 
 Encoder::Receiver Muxer::store_converted(const Track& track) {
@@ -203,7 +242,7 @@ void Muxer::store(const AVPacket& packet, AVRational tick, const AVStream& strea
 
 void Muxer::check(int status) const {
   channel_.rethrow();
-  if (status < 0) throw Error(fmt::format("cannot write {}: {}", path_.name(), log_.cause(status)));
+  if (status < 0) throw Error(fmt::format("cannot write {}: {}", name_, log_.cause(status)));
 }
 
 }  // namespace framelane::io

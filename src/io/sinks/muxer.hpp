@@ -6,32 +6,25 @@
 #include <vector>
 
 #include "io/sinks/audio_converter.hpp"
-#include "io/sinks/output_path.hpp"
 #include "io/sound.hpp"
 
 namespace framelane::io {
 
-/// A file that stores a video stream. Times count from the start of the output, in the first picture's ticks.
-class StreamFile {
- public:
-  virtual ~StreamFile() = default;
-
-  virtual void write(const AVPacket& video) = 0;
-  virtual void write(const Sound&) {}
-  /// Closes the file, which is then whole.
-  virtual void finish() = 0;
-};
-
 /// An MP4, QuickTime, Matroska or AVI file, with the sound that goes with the video.
 ///
 /// A live one reaches the system a quarter of a second at a time, and plays up to there if it is never finished.
-class Muxer final : public StreamFile {
+class Muxer {
  public:
-  Muxer(const char* container, OutputPath& path, const AVCodecParameters& video, const Tags& first, Context& context);
+  /// The packets' times count from the start of the output, and the file's from `origin` on that clock. `name` is for
+  /// messages.
+  Muxer(const char* container, File& file, std::string name, const AVCodecParameters& video, const Tags& first,
+        std::int64_t origin, Context& context);
 
-  void write(const AVPacket& video) override { store(video, tick_, *video_); }
-  void write(const Sound& sound) override;
-  void finish() override;
+  /// False if a live AVI has no place for the frame. `index` is for messages.
+  [[nodiscard]] bool write(const AVPacket& video, std::int64_t index);
+  void write(const Sound& sound);
+  /// The file is then whole.
+  void finish();
 
  private:
   /// Without a stream it is left out.
@@ -47,15 +40,27 @@ class Muxer final : public StreamFile {
   void add_video(const AVCodecParameters& video, const Tags& first);
   [[nodiscard]] Track add_audio(const AudioTrack& source);
   void choose_layout();
+  void shorten_pause_before(const AVPacket& video);
+  [[nodiscard]] bool place_in_avi(AVPacket& video, std::int64_t index);
+  [[nodiscard]] ffmpeg::Owned<AVPacket> on_own_clock(const AVPacket& packet, AVRational tick) const;
   [[nodiscard]] bool copy(const AVPacket& packet, const AudioTrack& source, Track& track);
   void fill_gap_before(const AVPacket& packet, std::int64_t time, Track& track);
   [[nodiscard]] Encoder::Receiver store_converted(const Track& track);
   void store(const AVPacket& packet, AVRational tick, const AVStream& stream);
   void check(int status) const;
 
-  OutputPath& path_;
+  std::string name_;
   Context& context_;
   AVRational tick_;
+  std::int64_t origin_;
+  /// The part of the output's clock that was last left out.
+  struct {
+    std::int64_t from = 0;
+    std::int64_t length = 0;
+  } skipped_;
+  /// Of the frames so far: on the output's clock, and in an AVI.
+  std::optional<std::int64_t> latest_time_;
+  std::int64_t last_place_ = -1;
   ffmpeg::Log log_;
   ffmpeg::Channel channel_;
   ffmpeg::Owned<AVFormatContext> container_;

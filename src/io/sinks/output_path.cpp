@@ -1,7 +1,9 @@
 #include "io/sinks/output_path.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <system_error>
 
 #include "io/source.hpp"
@@ -34,6 +36,12 @@ fs::path real(const fs::path& path) {
   return unreadable ? fs::absolute(path) : resolved;
 }
 
+/// In UTC, since local time repeats an hour each autumn.
+std::string stamp_of(std::chrono::system_clock::time_point date) {
+  const auto ms = std::chrono::floor<std::chrono::milliseconds>(date.time_since_epoch()).count();
+  return fmt::format("{:%Y-%m-%dT%H-%M-%S}.{:03}Z", fmt::gmtime(static_cast<std::time_t>(ms / 1000)), ms % 1000);
+}
+
 fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
 }  // namespace
@@ -63,18 +71,20 @@ void OutputPath::name_after(const std::vector<fs::path>& pictures) {
 
 std::string OutputPath::name() const { return standard_output_ ? "standard output" : pattern_.text(); }
 
-fs::path OutputPath::path(std::int64_t index) const {
-  return stems_.empty() ? pattern_.path(index) : pattern_.with_name(stems_[index % stems_.size()]).path(index);
+fs::path OutputPath::path(std::int64_t index, std::string_view time) const {
+  return (stems_.empty() ? pattern_ : pattern_.with_name(stems_[index % stems_.size()])).path(index, time);
 }
 
 bool OutputPath::matches(const fs::path& candidate) const {
   if (!stems_.empty()) return named_files_.contains(real(candidate));
-  if (!numbered()) return real(candidate) == real(path(0)) || same_file(candidate, path(0));
+  if (!pattern_.numbered() || pattern_.timed())
+    return real(candidate) == real(path(0)) || same_file(candidate, path(0));
   return pattern_.matches(candidate.filename().native()) && real(folder_of(candidate)) == real(folder_of(path(0)));
 }
 
 std::vector<fs::path> OutputPath::existing() const {
   std::vector<fs::path> found;
+  if (pattern_.timed()) return found;  // Its names lie in the future, and each is checked when it comes.
   if (!stems_.empty()) {
     for (const auto& [file, index] : named_files_) {
       if (is_taken(file)) found.push_back(file);
@@ -133,7 +143,9 @@ void OutputPath::check_replaceable(const fs::path& target) const {
   if (!overwrite_) throw UsageError(fmt::format("{} exists; add --overwrite to replace it", target.string()));
 }
 
-File& OutputPath::begin(std::int64_t index) { return file_.emplace(open(path(index))); }
+File& OutputPath::begin(const Tags& first) {
+  return file_.emplace(open(path(first.index, pattern_.timed() ? stamp_of(first.date) : "")));
+}
 
 File OutputPath::open(const fs::path& target) {
   if (standard_output_) return File::standard_output();
@@ -165,6 +177,7 @@ void OutputPath::end() {
   if (replacement_) file_->sync();
   file_->close();
   file_.reset();
+  if (is_series()) commit();
 }
 
 void OutputPath::commit() {

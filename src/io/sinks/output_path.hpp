@@ -12,6 +12,7 @@
 #include "framelane/run.hpp"
 #include "io/file.hpp"
 #include "io/name_pattern.hpp"
+#include "io/picture.hpp"
 
 namespace framelane::io {
 
@@ -22,25 +23,28 @@ namespace framelane::io {
 class OutputPath {
  public:
   /// `text` is `-` for standard output, or a path in which `{name}` stands for the input's stem, `%d` or `%05d` for
-  /// a frame's index and `%%` for a percent sign. If the input has a listing, the stem is each picture's own.
-  /// Nothing is touched yet.
+  /// a frame's index, `{time}` for its date and `%%` for a percent sign. If the input has a listing, the stem is each
+  /// picture's own. Nothing is touched yet.
   OutputPath(std::string_view text, const Input& input, const Listing* listing, bool overwrite);
 
   /// For messages.
   [[nodiscard]] std::string name() const;
+  [[nodiscard]] bool is_standard_output() const { return standard_output_; }
   /// Whether each file takes its name from one of several inputs.
   [[nodiscard]] bool named_after_inputs() const { return !stems_.empty(); }
-  /// Whether each frame has a file of its own.
+  /// Whether its name has a frame's number in it, or that of each input.
   [[nodiscard]] bool numbered() const { return pattern_.numbered() || !stems_.empty(); }
+  /// Whether each file that it begins has another name.
+  [[nodiscard]] bool is_series() const { return numbered() || pattern_.timed(); }
 
   /// Each throws a UsageError if writing this output would harm the input, another output, or an existing file.
   void check_against_input() const;
   void check_against(const OutputPath& other) const;
   void check_against_existing() const;
 
-  /// Starts the file whose first frame has this index, and makes its folders.
-  [[nodiscard]] File& begin(std::int64_t index);
-  /// Closes the file, which is whole.
+  /// Starts the file that has this first frame, and makes its folders.
+  [[nodiscard]] File& begin(const Tags& first);
+  /// Closes the file, which is whole, and commits it if it is one of several.
   void end();
   /// Lets the ended file take the place of the old one, if there was one.
   void commit();
@@ -54,7 +58,7 @@ class OutputPath {
   };
 
   void name_after(const std::vector<std::filesystem::path>& pictures);
-  [[nodiscard]] std::filesystem::path path(std::int64_t index) const;
+  [[nodiscard]] std::filesystem::path path(std::int64_t index, std::string_view time = "{time}") const;
   [[nodiscard]] bool matches(const std::filesystem::path& candidate) const;
   [[nodiscard]] bool writes_one_of(const OutputPath& other) const;
   [[nodiscard]] std::vector<std::filesystem::path> existing() const;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "image/layout.hpp"
@@ -34,7 +35,7 @@ SinkKind bare_stream(ValueKind codec) { return {"a bare stream", Holds::many, {.
 template <StillCodec codec>
 SinkKind still(std::string_view summary, Output takes) {
   return {summary, Holds::one, std::move(takes),
-          [](OutputPath& path, Context& context) { return make_still_sink(codec, path, context); }};
+          [](Outlet& outlet, Context& context) { return make_still_sink(codec, outlet, context); }};
 }
 
 const std::map<std::string_view, SinkKind>& kinds() {
@@ -76,10 +77,23 @@ const SinkKind& sink_kind(std::string_view extension) {
   throw UsageError(unknown_name("output extension", extension, known));
 }
 
-std::string names_of(std::span<const Outlet> outlets) {
-  std::vector<std::string> names;
-  for (const Outlet& outlet : outlets) names.push_back(outlet.path->name());
-  return names.empty() ? "null" : fmt::format("{}", fmt::join(names, " and "));
+const SinkKind& sink_kind(Place place) {
+  using enum ValueKind;
+  static const std::array<SinkKind, 4> all{{
+      {.summary = "dropped", .takes = {.kinds = {picture, jpeg, h264, hevc}}, .place = Place::nowhere},
+      {.summary = "published", .takes = {.kinds = {h264, hevc, picture}}, .place = Place::server},
+      {.summary = "shown",
+       .takes = {.formats = {gray, gray10, gray12, gray14, gray16le, rgb0}, .kinds = {picture}},
+       .place = Place::window},
+      {.summary = "served as Motion JPEG", .takes = {.kinds = {jpeg, picture}}, .place = Place::page},
+  }};
+  return *std::ranges::find(all, place, &SinkKind::place);
+}
+
+std::string names_of(std::span<Outlet* const> outlets) {
+  std::vector<std::string_view> names;
+  for (const Outlet* outlet : outlets) names.emplace_back(outlet->name);
+  return fmt::format("{}", fmt::join(names, " and "));
 }
 
 Frame SteadyType::operator()(const Frame& frame) {

@@ -52,7 +52,7 @@ std::vector<std::uint8_t> encode_lossless(const char* codec, const Encoder::Opti
   Encoder encoder(codec, describe, options, output);
   std::vector<std::uint8_t> file;
   const auto store = [&](const AVPacket& packet) { file.assign(packet.data, packet.data + packet.size); };
-  encoder.encode(picture.frame, 0, store);
+  encoder.encode(picture.frame, {}, store);
   encoder.drain(store);
   return file;
 }

@@ -7,15 +7,15 @@ namespace {
 /// One picture a file.
 class StillSink final : public Sink {
  public:
-  StillSink(StillCodec codec, OutputPath& path, const Context& context)
-      : encoder_(codec, path.name(), context, [&path](const Picture& picture, auto file) {
-          path.begin(picture.tags.index).write(file);
-          path.end();
-          if (path.numbered()) path.commit();
+  StillSink(StillCodec codec, Outlet& outlet, const Context& context)
+      : encoder_(codec, outlet.name, context, [&outlet](const Picture& picture, auto file) {
+          outlet.path->begin(picture.tags).write(file);
+          outlet.path->end();
+          outlet.tally.pass(picture.tags);
         }) {}
 
   void write(const Picture& picture) override { encoder_.add(picture); }
-  void finish() override { encoder_.drain(); }
+  void finish(const Sound*) override { encoder_.drain(); }
 
  private:
   ParallelEncoder encoder_;
@@ -23,8 +23,8 @@ class StillSink final : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> make_still_sink(StillCodec codec, OutputPath& path, const Context& context) {
-  return std::make_unique<StillSink>(codec, path, context);
+std::unique_ptr<Sink> make_still_sink(StillCodec codec, Outlet& outlet, const Context& context) {
+  return std::make_unique<StillSink>(codec, outlet, context);
 }
 
 }  // namespace framelane::io

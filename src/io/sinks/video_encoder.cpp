@@ -54,8 +54,8 @@ void add_software_options(const Settings& settings, Size size, Encoder::Options&
   }
 }
 
-Encoder::Options options_for(const Settings& settings, Size size, Ratio rate) {
-  Encoder::Options options{{"flags", "+global_header"}};
+Encoder::Options rate_options(const Settings& settings) {
+  Encoder::Options options;
   if (const std::optional<int> bitrate = settings.compression.bitrate) {
     options["b"] = std::to_string(*bitrate);
     if (settings.live) options["maxrate"] = options["bufsize"] = std::to_string(*bitrate);
@@ -63,6 +63,12 @@ Encoder::Options options_for(const Settings& settings, Size size, Ratio rate) {
     const int quality = settings.compression.quality.value_or(is_h264(settings) ? 20 : 22);
     options[settings.gpu ? "cq" : "crf"] = std::to_string(quality);
   }
+  return options;
+}
+
+Encoder::Options options_for(const Settings& settings, Size size, Ratio rate) {
+  Encoder::Options options = rate_options(settings);
+  options.insert({{"flags", "+global_header"}, {"forced-idr", "1"}});
   if (settings.live) options["g"] = std::to_string(std::max(1L, std::lround(live_key_frame_seconds * rate.value())));
   if (settings.gpu) {
     add_nvenc_options(settings, options);
@@ -115,8 +121,25 @@ std::string Settings::summary() const {
   return fmt::format("{} by {}", is_h264(*this) ? "H.264" : "HEVC", encoder_name());
 }
 
+void Settings::check_change(const ops::Compression& wanted) const {
+  const bool is_x264 = !gpu && is_h264(*this);
+  const bool has_bitrate = compression.bitrate.has_value();
+  // x264 changes a bitrate only under a ceiling.
+  const bool can_change_rate = has_bitrate ? gpu || (is_x264 && live) : is_x264;
+  const bool changes_rate = wanted.bitrate != compression.bitrate || wanted.quality != compression.quality;
+  if (wanted.encoder == compression.encoder && wanted.preset == compression.preset &&
+      wanted.bitrate.has_value() == has_bitrate && (can_change_rate || !changes_rate)) {
+    return;
+  }
+  throw UsageError(fmt::format("{} can change {} in the middle of this stream", encoder_name(),
+                               !can_change_rate ? "nothing"
+                               : has_bitrate    ? "only the bitrate"
+                                                : "only the quality"));
+}
+
 VideoEncoder::VideoEncoder(const Settings& settings, const FrameType& type, const Tags& tags, const std::string& output)
-    : type_(type),
+    : settings_(settings),
+      type_(type),
       surfaces_(settings.gpu ? make_surfaces(*settings.gpu, type, output) : nullptr),
       encoder_(
           codec_name(settings),
@@ -155,12 +178,23 @@ Frame VideoEncoder::take_surface() const {
   return {view, surface};
 }
 
-void VideoEncoder::encode(const Frame& frame, std::int64_t time, const Encoder::Receiver& receive) {
+void VideoEncoder::change(const ops::Compression& compression) {
+  const std::scoped_lock lock(mutex_);
+  settings_.check_change(compression);
+  settings_.compression = compression;
+  changes_ = rate_options(settings_);
+}
+
+void VideoEncoder::encode(const Frame& frame, Encoder::Moment moment, const Encoder::Receiver& receive) {
   ++frames_;
-  if (!surfaces_ || frame.view().memory == Memory::device) return encoder_.encode(frame, time, receive);
+  {
+    const std::scoped_lock lock(mutex_);
+    encoder_.set(std::exchange(changes_, {}));
+  }
+  if (!surfaces_ || frame.view().memory == Memory::device) return encoder_.encode(frame, moment, receive);
   const Frame surface = take_surface();
   copy(frame, surface);
-  encoder_.encode(surface, time, receive);
+  encoder_.encode(surface, moment, receive);
 }
 
 void VideoEncoder::drain(const Encoder::Receiver& receive) {

@@ -1,5 +1,7 @@
 #include "io/sources/importer.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "image/layout.hpp"

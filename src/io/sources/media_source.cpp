@@ -11,7 +11,7 @@
 namespace framelane::io {
 namespace {
 
-/// A video or a still.
+/// A video, a still or an RTSP stream.
 class MediaSource final : public Source {
  public:
   MediaSource(const Input& input, Context& context, std::optional<Orientation> orientation)
@@ -26,6 +26,7 @@ class MediaSource final : public Source {
   bool decode_on(int gpu) override { return video_.decode_on(gpu); }
   void skip_to(std::int64_t index, std::int64_t time) override { video_.skip_to(index, time); }
   [[nodiscard]] std::string decoder() const override { return video_.decoder(); }
+  [[nodiscard]] std::int64_t incomplete() const override { return video_.incomplete(); }
 
   std::optional<Picture> next(FramePool& frames) override {
     std::optional<VideoReader::Tagged> read = next_whole();
@@ -37,14 +38,17 @@ class MediaSource final : public Source {
     if (const std::optional<Frame>& on_gpu = read->decoded.on_gpu) {
       View view = on_gpu->view();
       view.type.colour = ffmpeg::colour_of(*decoded);
-      return Picture{as_described({view, std::make_shared<Frame>(*on_gpu)}, input_, info_.name), tags};
+      return Picture{as_described({view, std::make_shared<Frame>(*on_gpu)}, input_, info_.name), tags, {}, read->coded};
     }
     const Orientation orientation =
         orientation_.value_or(Orientation::of(ffmpeg::display_matrix(video_.demuxer().stream(), *decoded)));
     if (orientation.transpose) tags.aspect = tags.aspect.inverse();
     // A sensor's counts are not to be stretched, whatever range their file claims.
     if (input_.format && layout_of(*input_.format).model == Model::bayer) decoded->color_range = AVCOL_RANGE_JPEG;
-    return Picture{as_described(importer_.import(std::move(decoded), orientation, frames), input_, info_.name), tags};
+    return Picture{as_described(importer_.import(std::move(decoded), orientation, frames), input_, info_.name),
+                   tags,
+                   {},
+                   read->coded};
   }
 
   [[nodiscard]] std::string damage() const override {

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "image/layout.hpp"
 #include "io/file.hpp"
 #include "io/source.hpp"

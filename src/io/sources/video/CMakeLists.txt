@@ -1,2 +1,2 @@
 target_sources(framelane PRIVATE
-  decoder.cpp demuxer.cpp feed.cpp inspector.cpp nal.cpp nvdec.cpp split_decoding.cpp video_reader.cpp)
+  decoder.cpp demuxer.cpp feed.cpp inspector.cpp nal.cpp nvdec.cpp packet_tap.cpp split_decoding.cpp video_reader.cpp)

@@ -18,20 +18,19 @@ ffmpeg::Owned<AVPacket> shared(const Portion::Packet& packet, int more_flags = 0
   return copy;
 }
 
-ffmpeg::Owned<AVPacket> prefixed(const std::vector<std::uint8_t>& prefix, const AVPacket& packet) {
-  ffmpeg::Owned<AVPacket> whole = own(av_packet_alloc());
-  if (av_new_packet(whole.get(), static_cast<int>(prefix.size()) + packet.size) < 0 ||
-      av_packet_copy_props(whole.get(), &packet) < 0) {
-    throw std::bad_alloc();
-  }
-  std::copy_n(packet.data, packet.size, std::ranges::copy(prefix, whole->data).out);
-  return whole;
+/// Each further thread holds a frame back, so a live input gets only as many as it needs: one for each 1080p30.
+int threads_for(const Demuxer& demuxer, const Context& context) {
+  constexpr double pixels_a_second_for_a_thread = 70e6;
+  if (demuxer.is_still()) return 1;
+  if (!context.is_live()) return context.threads();
+  const double pixels = demuxer.rate().value() * demuxer.parameters().width * demuxer.parameters().height;
+  return static_cast<int>(std::min<double>(1 + pixels / pixels_a_second_for_a_thread, context.cores()));
 }
 
 class SerialDecoding final : public Decoding {
  public:
-  SerialDecoding(Feed& feed, const Demuxer& demuxer, Context& context)
-      : feed_(feed), decoder_(demuxer, context, demuxer.is_still() ? 1 : context.threads()) {}
+  SerialDecoding(Feed& feed, const Demuxer& demuxer, Context& context, Nvdec* nvdec)
+      : feed_(feed), decoder_(demuxer, context, threads_for(demuxer, context), nvdec) {}
 
   std::optional<Decoded> next() override {
     while (true) {
@@ -105,7 +104,7 @@ void Decoder::enter(const Portion& portion) {
   owed_ = 0;
   // The entry is known to be exact. FFmpeg would doubt it, and drop frames, if the stream ended soon after.
   codec_->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
-  queue_.push_back({prefixed(portion.parameter_sets, *portion.packet)});
+  queue_.push_back({ffmpeg::prefixed(portion.parameter_sets, *portion.packet)});
   // They come out wrong, but H.264 counts them when it numbers its references.
   for (const Portion::Packet& packet : portion.leading) queue_.push_back({shared(packet, AV_PKT_FLAG_DISCARD), true});
 }
@@ -170,7 +169,7 @@ bool Decoder::offer_packet() {
 Decoded Decoder::finish(ffmpeg::Owned<AVFrame> frame, bool will_wait) {
   --owed_;
   demuxer_.check_limits(frame->width, frame->height);
-  if (frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) log_.add("a frame has errors");
+  if (ffmpeg::has_errors(*frame)) log_.add("a frame has errors");
   if (!session_ || frame->format != AV_PIX_FMT_CUDA) return {std::move(frame)};
   Frame pixels = session_->take_pixels(*frame, will_wait);
   return {std::move(frame), std::move(pixels)};
@@ -178,8 +177,8 @@ Decoded Decoder::finish(ffmpeg::Owned<AVFrame> frame, bool will_wait) {
 
 void Decoder::check(int status) const { demuxer_.check(status, log_); }
 
-std::unique_ptr<Decoding> decode_serially(Feed& feed, const Demuxer& demuxer, Context& context) {
-  return std::make_unique<SerialDecoding>(feed, demuxer, context);
+std::unique_ptr<Decoding> decode_serially(Feed& feed, const Demuxer& demuxer, Context& context, Nvdec* nvdec) {
+  return std::make_unique<SerialDecoding>(feed, demuxer, context, nvdec);
 }
 
 }  // namespace framelane::io

@@ -71,7 +71,8 @@ class Decoding {
   [[nodiscard]] virtual int decoders() const = 0;
 };
 
-/// One software decoder with the context's threads, on the caller's thread. The arguments must outlive it.
-[[nodiscard]] std::unique_ptr<Decoding> decode_serially(Feed& feed, const Demuxer& demuxer, Context& context);
+/// One decoder, on the caller's thread. The arguments must outlive it.
+[[nodiscard]] std::unique_ptr<Decoding> decode_serially(Feed& feed, const Demuxer& demuxer, Context& context,
+                                                        Nvdec* nvdec = nullptr);
 
 }  // namespace framelane::io

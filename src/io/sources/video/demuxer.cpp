@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -54,43 +55,60 @@ Ratio ratio_or(AVRational value, Ratio unknown) {
 }  // namespace
 
 Demuxer::Demuxer(const std::string& path, const Context& context)
-    : file_(File::open(path, context, interruption_.get_token())),
-      channel_(file_, ffmpeg::Channel::Direction::read),
-      listener_(context.audio_listener()) {
-  if (file_.size() == 0) throw Error(fmt::format("{} is empty", file_.name()));
+    : context_(context), container_(own(avformat_alloc_context())), listener_(context.audio_listener()) {
   const ffmpeg::Log::Listening listening(log_);
-  open_container();
+  container_->opaque = &log_;
+  is_rtsp(path) ? connect(Address::of(path)) : open_file(path);
   if (!is_still_) probe_streams();
   choose_streams();
 }
 
-void Demuxer::open_container() {
+void Demuxer::connect(const Address& address) {
+  name_ = address.name();
+  if (address.host.empty()) throw UsageError(fmt::format("{} needs a host", name_));
+  container_->interrupt_callback = {[](void* self) { return static_cast<Demuxer*>(self)->context_.stopped() ? 1 : 0; },
+                                    this};
+  container_->fps_probe_size = 0;  // Measuring the rate takes a second.
+  check(av_opt_set(container_.get(), "protocol_whitelist", "tcp,tls,rtp,udp", 0));
+  AVDictionary* options = nullptr;
+  const std::unique_ptr<AVDictionary*, decltype(&av_dict_free)> owner(&options, av_dict_free);
+  check(av_dict_set(&options, "rtsp_flags", "prefer_tcp", 0));
+  check(av_dict_set_int(&options, "timeout", ffmpeg::network_patience_us, 0));
+  open_container(address.url.c_str(), av_find_input_format("rtsp"), &options);
+}
+
+void Demuxer::open_file(const std::string& path) {
+  File& file = file_.emplace(File::open(path, context_, interruption_.get_token()));
+  const ffmpeg::Channel& channel = channel_.emplace(file, ffmpeg::Channel::Direction::read);
+  name_ = file.name();
+  if (file.size() == 0) throw Error(fmt::format("{} is empty", name_));
   // The content alone says what the file is: FFmpeg is never given a name.
   const AVInputFormat* format = nullptr;
-  const int probed = av_probe_input_buffer2(channel_.get(), &format, "", nullptr, 0, 0);
-  channel_.rethrow();
+  const int probed = av_probe_input_buffer2(channel.get(), &format, "", nullptr, 0, 0);
+  rethrow();
   if (probed < 0) {
-    throw Error(fmt::format("{} is not a video or picture that FFmpeg can read; raw frames need --format and --size",
-                            file_.name()));
+    throw Error(
+        fmt::format("{} is not a video or picture that FFmpeg can read; raw frames need --format and --size", name_));
   }
   if (av_match_name(format->name, "hls,dash,concat,imf,sdp") != 0) {
     throw Error(fmt::format("{} is a playlist ({}), and the files or addresses that an input names are never opened",
-                            file_.name(), format->name));
+                            name_, format->name));
   }
 
-  container_ = own(avformat_alloc_context());
-  container_->pb = channel_.get();
-  container_->opaque = &log_;
+  container_->pb = channel.get();
   // No protocol has this name, so no demuxer can open anything further.
   check(av_opt_set(container_.get(), "protocol_whitelist", "none", 0));
   // A still is one packet. Split by a parser, the previews and gain maps that follow a photograph would be frames.
-  const bool named_as_still = file_.size() && ffmpeg::container_named(extension_of(file_.name())) == "image2";
+  const bool named_as_still = file.size() && ffmpeg::container_named(extension_of(name_)) == "image2";
   if (named_as_still && std::string_view(format->name) == "mjpeg") format = av_find_input_format("jpeg_pipe");
   is_still_ = named_as_still && std::string_view(format->name).ends_with("_pipe");
   if (is_still_) container_->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
+  open_container("", format);
+}
 
+void Demuxer::open_container(const char* url, const AVInputFormat* format, AVDictionary** options) {
   AVFormatContext* container = container_.release();  // Opening frees it on failure.
-  const int status = avformat_open_input(&container, "", format, nullptr);
+  const int status = avformat_open_input(&container, url, format, options);
   container_.reset(container);
   check(status);
   for (const AVStream* stream : streams_of(*container_))
@@ -109,12 +127,14 @@ void Demuxer::probe_streams() {
 
 void Demuxer::choose_streams() {
   const std::span<AVStream*> streams = streams_of(*container_);
-  if (std::ranges::none_of(streams, is_video)) throw Error(fmt::format("{} holds no video", file_.name()));
+  if (std::ranges::none_of(streams, is_video)) throw Error(fmt::format("{} holds no video", name_));
   stream_ = *std::ranges::max_element(streams, {}, merit);
   check_limits(stream_->codecpar->width, stream_->codecpar->height);
   parameters_ = own(avcodec_parameters_alloc());
   check(avcodec_parameters_copy(parameters_.get(), stream_->codecpar));
   rate_ = ratio_or(av_guess_frame_rate(container_.get(), stream_, nullptr), {30, 1});
+  // A stream that does not state its rate has that of its clock.
+  if (is_network() && rate_.value() > 1000) rate_ = {30, 1};
   has_audio_ = std::ranges::any_of(streams, is_audio);
   for (AVStream* stream : streams) {
     const bool heard = listener_ != nullptr && is_audio(stream);
@@ -126,13 +146,13 @@ void Demuxer::choose_streams() {
 
 SourceInfo Demuxer::info() const {
   SourceInfo info{
-      .name = file_.name(), .kind = avcodec_get_name(stream_->codecpar->codec_id), .is_stream = !file_.size()};
+      .name = name_, .kind = avcodec_get_name(stream_->codecpar->codec_id), .is_stream = !file_ || !file_->size()};
   info.size = {parameters_->width, parameters_->height};
   if (is_still_) {
     info.frames = 1;
   } else if (stream_->nb_frames > 0) {
     info.frames = stream_->nb_frames;
-  } else if (container_->duration > 0) {
+  } else if (container_->duration > 0 && !is_network()) {
     info.frames = std::llround(static_cast<double>(container_->duration) / AV_TIME_BASE * rate().value());
   }
   return info;
@@ -147,7 +167,7 @@ ffmpeg::Owned<AVPacket> Demuxer::next() {
   while (true) {
     ffmpeg::Owned<AVPacket> packet = own(av_packet_alloc());
     const int status = av_read_frame(container_.get(), packet.get());
-    channel_.rethrow();
+    rethrow();
     if (status == AVERROR(EAGAIN)) continue;
     if (status < 0) {
       note_ending(status);
@@ -165,20 +185,21 @@ ffmpeg::Owned<AVPacket> Demuxer::next() {
 }
 
 void Demuxer::note_ending(int status) {
+  if (is_network()) return check(status == AVERROR_EOF ? 0 : status);
   check_refused_size(log_);
   if (status != AVERROR_EOF) log_.add(log_.cause(status));
   // These demuxers take a file that stops short for a whole one.
   const std::string_view format = container_->iformat->name;
-  if (format == "yuv4mpegpipe" && avio_tell(channel_.get()) > end_of_packets_) log_.add("it ends inside a frame");
+  if (format == "yuv4mpegpipe" && avio_tell(container_->pb) > end_of_packets_) log_.add("it ends inside a frame");
   const auto ends_early = format == "avi" ? avi_ends_early : format == "flv" ? flv_ends_early : nullptr;
-  const auto size = file_.size();
-  if (ends_early != nullptr && size && ends_early(*channel_.get(), static_cast<std::int64_t>(*size))) {
+  const auto size = file_.value().size();
+  if (ends_early != nullptr && size && ends_early(*container_->pb, static_cast<std::int64_t>(*size))) {
     log_.add("it ends sooner than it says");
   }
 }
 
 void Demuxer::check_limits(std::int64_t width, std::int64_t height) const {
-  if (width > 0 && height > 0) check_declared_size(file_.name(), width, height);
+  if (width > 0 && height > 0) check_declared_size(name_, width, height);
 }
 
 /// FFmpeg refuses the largest sizes before we see them, and gives them only in its log.
@@ -194,15 +215,22 @@ void Demuxer::check_refused_size(const ffmpeg::Log& log) const {
   check_limits(width, height);
 }
 
+/// Throws what could not pass through FFmpeg.
+void Demuxer::rethrow() const {
+  if (channel_) channel_->rethrow();
+  if (is_network() && context_.stopped()) throw Stopped();
+}
+
 void Demuxer::check(int status) const {
-  channel_.rethrow();
+  rethrow();
   check(status, log_);
 }
 
 void Demuxer::check(int status, const ffmpeg::Log& log) const {
   if (status >= 0) return;
   check_refused_size(log);
-  throw Error(fmt::format("cannot read {}: {}", file_.name(), log.cause(status)));
+  // FFmpeg's own words may quote an address.
+  throw Error(fmt::format("cannot read {}: {}", name_, is_network() ? ffmpeg::meaning_of(status) : log.cause(status)));
 }
 
 }  // namespace framelane::io

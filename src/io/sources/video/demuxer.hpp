@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "io/address.hpp"
 #include "io/ffmpeg.hpp"
 #include "io/source.hpp"
 
@@ -13,7 +14,8 @@ namespace framelane::io {
 /// Decoders test their limit against a width that they have rounded up.
 inline constexpr std::int64_t max_decoded_pixels = max_pixels + std::int64_t{64} * max_side;
 
-/// The packets of a file's main video stream. Those of its sound go to the context's listener, if it has one.
+/// The packets of a file's or an RTSP stream's main video. Those of its sound go to the context's listener, if it has
+/// one.
 ///
 /// One thread at a time may read packets. Others may call the const members meanwhile.
 class Demuxer {
@@ -22,13 +24,14 @@ class Demuxer {
 
   [[nodiscard]] SourceInfo info() const;
   [[nodiscard]] const AVStream& stream() const { return *stream_; }
-  [[nodiscard]] const std::string& name() const { return file_.name(); }
+  [[nodiscard]] const std::string& name() const { return name_; }
   /// As they were at the start.
   [[nodiscard]] const AVCodecParameters& parameters() const { return *parameters_; }
   [[nodiscard]] Ratio tick() const { return {stream_->time_base.num, stream_->time_base.den}; }
   [[nodiscard]] Ratio rate() const { return rate_; }
   [[nodiscard]] Ratio aspect(AVFrame& frame) const;
   [[nodiscard]] bool has_audio() const { return has_audio_; }
+  [[nodiscard]] bool is_network() const { return !file_; }
   [[nodiscard]] bool is_still() const { return is_still_; }
   [[nodiscard]] bool is_compressed_video() const { return !is_still_ && parameters_->codec_id != AV_CODEC_ID_RAWVIDEO; }
 
@@ -48,15 +51,20 @@ class Demuxer {
   void check_refused_size(const ffmpeg::Log& log) const;
 
  private:
-  void open_container();
+  void open_file(const std::string& path);
+  void connect(const Address& address);
+  void open_container(const char* url, const AVInputFormat* format, AVDictionary** options = nullptr);
+  void rethrow() const;
   void probe_streams();
   void choose_streams();
   void note_ending(int status);
 
   std::stop_source interruption_;
-  File file_;
+  const Context& context_;
+  std::string name_;
+  std::optional<File> file_;
   ffmpeg::Log log_;
-  ffmpeg::Channel channel_;
+  std::optional<ffmpeg::Channel> channel_;
   ffmpeg::Owned<AVFormatContext> container_;
   AVStream* stream_ = nullptr;
   ffmpeg::Owned<AVCodecParameters> parameters_;

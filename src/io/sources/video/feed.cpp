@@ -1,5 +1,6 @@
 #include "io/sources/video/feed.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -94,6 +95,7 @@ bool Feed::read_portion() {
     if (portion.leading.size() == most_leading) portion.entry = Entry::none;
   }
   portion.damage = demuxer_.damage();
+  if (tap_) tap_(portion);
   ahead_.push_back(std::move(portion));
   return true;
 }

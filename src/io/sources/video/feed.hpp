@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -50,6 +51,8 @@ class Feed {
   [[nodiscard]] bool is_paused() const { return is_paused_; }
   /// Asks for a pause at an entry that is well before this frame. Any thread may call it.
   void aim_at(std::int64_t index) { aim_ = index; }
+  /// Shows it each portion that is read from now on.
+  void tap(std::function<void(const Portion&)> listener) { tap_ = std::move(listener); }
 
   /// In a pause, the timestamps of the frames up to the next entry, in order. Nothing if no entry is within reach.
   [[nodiscard]] std::optional<std::vector<std::int64_t>> next_group();
@@ -68,6 +71,7 @@ class Feed {
 
   Demuxer& demuxer_;
   Inspector inspector_;
+  std::function<void(const Portion&)> tap_;
   std::optional<Inspected> after_leading_;
   std::deque<Portion> ahead_;
   bool has_ended_ = false;

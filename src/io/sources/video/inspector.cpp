@@ -1,5 +1,7 @@
 #include "io/sources/video/inspector.hpp"
 
+#include <algorithm>
+
 namespace framelane::io {
 namespace {
 

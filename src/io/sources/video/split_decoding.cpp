@@ -1,5 +1,6 @@
 #include "io/sources/video/split_decoding.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <exception>
 #include <mutex>

@@ -25,7 +25,8 @@ constexpr std::size_t waiting_bytes_per_decoder = waiting_bytes_per_engine / 2;
 /// Nothing if one decoder will do.
 std::optional<Split> software_split(AVCodecID codec, const Context& context) {
   const int decoders = std::min(context.cores() / cores_per_decoder, most_software_decoders);
-  if (decoders < 2 || (codec != AV_CODEC_ID_H264 && codec != AV_CODEC_ID_HEVC)) return std::nullopt;
+  if (decoders < 2 || context.is_live() || (codec != AV_CODEC_ID_H264 && codec != AV_CODEC_ID_HEVC))
+    return std::nullopt;
   return Split{.decoders = decoders,
                .threads = cores_per_decoder * 3 / 2,
                .waiting_bytes = (decoders - 1) * waiting_bytes_per_decoder};
@@ -47,7 +48,11 @@ VideoReader::VideoReader(const Input& input, Context& context)
       context_(context),
       demuxer_(input.path, context),
       feed_(demuxer_),
-      is_interlaced_(demuxer_.parameters().field_order > AV_FIELD_PROGRESSIVE) {}
+      is_interlaced_(demuxer_.parameters().field_order > AV_FIELD_PROGRESSIVE) {
+  if (context.is_live() && PacketTap::suits(demuxer_.parameters()) && !is_interlaced_ && !is_turned(AVFrame{})) {
+    feed_.tap([&tap = tap_.emplace(demuxer_)](const Portion& portion) { tap.add(portion); });
+  }
+}
 
 bool VideoReader::decode_on(int gpu) {
   if (!demuxer_.is_compressed_video()) return false;
@@ -56,6 +61,10 @@ bool VideoReader::decode_on(int gpu) {
     if (is_interlaced_) throw Error("it is interlaced, and is deinterlaced on the CPU");
     if (is_turned(AVFrame{})) throw Error("it is rotated or mirrored, and is turned upright on the CPU");
     const int engines = nvdec_.emplace(device, demuxer_.parameters()).engines();
+    if (context_.is_live()) {
+      decoding_ = decode_serially(feed_, demuxer_, context_, &*nvdec_);
+      return true;
+    }
     split({.decoders = engines,
            .nvdec = &*nvdec_,
            .waiting_bytes = engines * waiting_bytes_per_engine,
@@ -69,7 +78,7 @@ bool VideoReader::decode_on(int gpu) {
 void VideoReader::split(const Split& split) { decoding_ = decode_split(feed_, demuxer_, context_, split); }
 
 void VideoReader::skip_to(std::int64_t index, std::int64_t time) {
-  if (!last_ || is_interlaced_) return;
+  if (!last_ || is_interlaced_ || demuxer_.is_network()) return;
   wanted_index_ = index;
   wanted_time_ = time;
   const std::int64_t by_time = last_->index + (std::max(time, last_->time) - last_->time) / last_->duration();
@@ -78,6 +87,11 @@ void VideoReader::skip_to(std::int64_t index, std::int64_t time) {
 
 std::optional<VideoReader::Tagged> VideoReader::next() {
   std::optional<Decoded> decoded = decode();
+  for (; decoded && !is_whole(*decoded->frame); decoded = decode()) {
+    if (tap_) std::ignore = tap_->take(*decoded->frame);
+    ++incomplete_;
+    ++index_;
+  }
   if (!decoded) return std::nullopt;
   AVFrame& frame = *decoded->frame;
   (decoded->on_gpu ? used_nvdec_ : used_software_) = true;
@@ -90,7 +104,15 @@ std::optional<VideoReader::Tagged> VideoReader::next() {
   tags.transfer = frame.color_trc;
   tags.has_audio = demuxer_.has_audio();
   last_ = tags;
-  return Tagged{std::move(*decoded), tags};
+  std::shared_ptr<const Coded> coded = tap_ ? tap_->take(frame) : nullptr;
+  return Tagged{std::move(*decoded), tags, std::move(coded)};
+}
+
+/// A camera's damaged frame spoils all up to the next key frame. A file's frames are delivered, and its damage
+/// reported.
+bool VideoReader::is_whole(const AVFrame& frame) {
+  needs_key_ = demuxer_.is_network() && (ffmpeg::has_errors(frame) || (needs_key_ && !ffmpeg::is_key(frame)));
+  return !needs_key_;
 }
 
 std::optional<Decoded> VideoReader::decode() {

@@ -7,6 +7,7 @@
 
 #include "framelane/pipeline.hpp"
 #include "io/sources/video/decoder.hpp"
+#include "io/sources/video/packet_tap.hpp"
 #include "io/sources/video/split_decoding.hpp"
 
 namespace framelane::io {
@@ -30,6 +31,7 @@ class VideoReader {
     /// One that must be turned or deinterlaced is never on the GPU.
     Decoded decoded;
     Tags tags;
+    std::shared_ptr<const Coded> coded{};
   };
 
   /// The context must outlive it.
@@ -40,6 +42,7 @@ class VideoReader {
   bool decode_on(int gpu);
   void skip_to(std::int64_t index, std::int64_t time);
   [[nodiscard]] std::string decoder() const;
+  [[nodiscard]] std::int64_t incomplete() const { return incomplete_; }
   /// Cuts the stream over several decoders. Call it before `next`.
   void split(const Split& split);
 
@@ -50,6 +53,7 @@ class VideoReader {
 
  private:
   [[nodiscard]] std::optional<Decoded> decode();
+  [[nodiscard]] bool is_whole(const AVFrame& frame);
   void skip_groups();
   [[nodiscard]] Tags timed(std::int64_t index, std::int64_t stamp, Timeline& timeline) const;
   [[nodiscard]] bool is_turned(const AVFrame& frame) const;
@@ -59,6 +63,7 @@ class VideoReader {
   Context& context_;
   Demuxer demuxer_;
   Feed feed_;
+  std::optional<PacketTap> tap_;
   std::optional<Nvdec> nvdec_;
   std::unique_ptr<Decoding> decoding_;
   std::optional<Pipeline> downloader_;
@@ -71,6 +76,8 @@ class VideoReader {
   /// A deinterlacer needs each frame's neighbours, on the host.
   bool is_interlaced_ = false;
   bool has_ended_ = false;
+  bool needs_key_ = false;
+  std::int64_t incomplete_ = 0;
   bool used_nvdec_ = false;
   bool used_software_ = false;
 };

@@ -1,0 +1,69 @@
+#include "summary.hpp"
+
+#include <fmt/format.h>
+
+namespace framelane::cli {
+namespace {
+
+std::string counted(std::int64_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
+
+std::string headline(const Report& report) {
+  std::vector<std::string> outputs;
+  for (const OutputReport& output : report.outputs) {
+    outputs.push_back(name(output.type) + (output.encoder.empty() ? "" : " as " + output.encoder));
+  }
+  const double seconds = report.elapsed.count();
+  // The clock starts once the first frame is computed, so that one does not count towards the speed.
+  const std::string speed = report.frames <= 1 ? ""
+                                               : fmt::format(" in {:.2f} s, {:.1f} fps", seconds,
+                                                             static_cast<double>(report.frames - 1) / seconds);
+  const std::string decoder = report.decoder.empty() ? "" : fmt::format(" (decoded by {})", report.decoder);
+  return fmt::format("{}{}{} on {}: {}{} -> {}; start-up took {:.2f} s\n",
+                     report.cut_short ? "stopped early after " : "", counted(report.frames, "frame"), speed,
+                     name(report.device), name(report.input), decoder, fmt::join(outputs, ", "),
+                     report.start_up.count());
+}
+
+std::string describe(const Latency& latency) {
+  return fmt::format("{:.3f} ms (p99 {:.3f}, max {:.3f})", latency.p50.count() * 1e3, latency.p99.count() * 1e3,
+                     latency.max.count() * 1e3);
+}
+
+std::string describe(const Drops& drops) {
+  std::vector<std::string> causes;
+  for (const auto& [count, cause] : {std::pair{drops.missed, "missed by the camera"},
+                                     {drops.incomplete, "incomplete"},
+                                     {drops.compute, "by the pipeline"},
+                                     {drops.output, "by the output"}}) {
+    if (count > 0) causes.push_back(fmt::format("{} {}", count, cause));
+  }
+  return causes.empty() ? "0 dropped" : fmt::format("{} dropped ({})", drops.total(), fmt::join(causes, ", "));
+}
+
+std::string live_figures(const Report& report) {
+  std::string text = fmt::format("  {} in", counted(report.frames_in, "frame"));
+  if (report.reconnections > 0) text += ", " + counted(report.reconnections, "reconnection");
+  text += report.computed ? fmt::format(", computed after {}\n", describe(*report.computed)) : "\n";
+  for (const OutputReport& output : report.outputs) {
+    text += fmt::format("  {}: {}, {}, after {}\n", output.name, counted(output.frames, "frame"),
+                        describe(output.dropped), describe(output.latency));
+  }
+  return text;
+}
+
+std::string for_a_shell(std::string_view text) {
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
+}  // namespace
+
+std::string summary(const Report& report, const Job& job) {
+  return headline(report) + (report.is_live ? live_figures(report) : "") +
+         (report.pipeline != job.pipeline ? fmt::format("tuned pipeline: {}\n", for_a_shell(report.pipeline)) : "");
+}
+
+}  // namespace framelane::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <mutex>
+
+#include "framelane/report.hpp"
+#include "io/picture.hpp"
+
+namespace framelane::io {
+
+/// Counts the frames that pass one place and those that are dropped there, with their latency, in fixed memory. Any
+/// thread may use it. A repeated frame does not count.
+class Tally {
+ public:
+  void pass(const Tags& frame);
+  void drop(const Tags& frame);
+  /// Counts as dropped one that passed, and then was of no use. Its latency still counts.
+  void take_back(const Tags& frame);
+
+  [[nodiscard]] std::int64_t passed() const;
+  [[nodiscard]] std::int64_t dropped() const;
+  [[nodiscard]] Latency latency() const;
+
+ private:
+  [[nodiscard]] Seconds percentile(double share) const;
+
+  mutable std::mutex mutex_;
+  std::int64_t passed_ = 0;
+  std::int64_t dropped_ = 0;
+  std::int64_t taken_back_ = 0;
+  Seconds longest_{};
+  /// Each is 2% wider than the one before, from a microsecond to ten minutes.
+  std::array<std::int64_t, 1024> bins_{};
+};
+
+}  // namespace framelane::io

@@ -1,0 +1,25 @@
+find_package(PkgConfig REQUIRED)
+target_sources(framelane PRIVATE preview.cpp)
+
+if(FRAMELANE_WINDOW)
+  pkg_check_modules(Window REQUIRED IMPORTED_TARGET GLOBAL imgui glfw3>=3.3 epoxy)
+  target_sources(framelane PRIVATE
+    window/painter.cpp window/pane.cpp window/sliders.cpp window/viewer.cpp window/window.cpp)
+  target_link_libraries(framelane PRIVATE PkgConfig::Window)
+  set_property(SOURCE preview.cpp TARGET_DIRECTORY framelane APPEND PROPERTY COMPILE_DEFINITIONS FRAMELANE_WINDOW)
+endif()
+
+if(FRAMELANE_PAGE)
+  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
+  pkg_check_modules(json REQUIRED IMPORTED_TARGET GLOBAL nlohmann_json)
+  file(READ page/page.html html)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.html)
+  file(CONFIGURE OUTPUT page_html.cpp @ONLY CONTENT [[
+#include "preview/page/html.hpp"
+
+const std::string_view framelane::preview::page_html = R"embedded(@html@)embedded";
+]])
+  target_sources(framelane PRIVATE page/channel.cpp page/page.cpp ${CMAKE_CURRENT_BINARY_DIR}/page_html.cpp)
+  target_link_libraries(framelane PRIVATE PkgConfig::httplib PkgConfig::json)
+  set_property(SOURCE preview.cpp TARGET_DIRECTORY framelane APPEND PROPERTY COMPILE_DEFINITIONS FRAMELANE_PAGE)
+endif()
