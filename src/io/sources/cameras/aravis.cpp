@@ -1,7 +1,0 @@
-#include "io/sources/cameras/cameras.hpp"
-
-namespace framelane::io {
-
-std::unique_ptr<Source> open_aravis(const Input& input, Context&) { throw Error("cannot open " + input.path); }
-
-}  // namespace framelane::io

@@ -1,0 +1,12 @@
+option(FRAMELANE_ARAVIS "Read GigE Vision and USB3 Vision cameras through Aravis" ON)
+if(NOT FRAMELANE_ARAVIS)
+  target_sources(framelane PRIVATE absent.cpp)
+  return()
+endif()
+
+pkg_check_modules(Aravis IMPORTED_TARGET aravis-0.8>=0.8.26)
+if(NOT Aravis_FOUND)
+  message(FATAL_ERROR "Install Aravis (libaravis-dev and libusb-1.0-0-dev), or do without it: -DFRAMELANE_ARAVIS=OFF")
+endif()
+target_link_libraries(framelane PRIVATE PkgConfig::Aravis)
+target_sources(framelane PRIVATE aravis_source.cpp camera.cpp controls.cpp formats.cpp mode.cpp stream.cpp)

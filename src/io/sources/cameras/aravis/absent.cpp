@@ -1,0 +1,11 @@
+#include "io/sources/cameras/cameras.hpp"
+
+namespace framelane::io {
+
+std::unique_ptr<Source> open_aravis(const Input& /*input*/, Context& /*context*/) {
+  throw Error(
+      "this framelane was built without Aravis, which GigE Vision and USB3 Vision cameras need; install it "
+      "(libaravis-dev and libusb-1.0-0-dev) and build with -DFRAMELANE_ARAVIS=ON");
+}
+
+}  // namespace framelane::io
