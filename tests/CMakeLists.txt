@@ -9,7 +9,7 @@ target_link_libraries(framelane_tests PRIVATE framelane fmt::fmt GTest::gmock_ma
 # Optimising the tests' own code costs more time than it saves.
 target_compile_options(framelane_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 
-foreach(folder support steps language cpu cuda files jpeg live pipeline)
+foreach(folder support steps language cpu cuda cameras files jpeg live pipeline)
   add_subdirectory(${folder})
 endforeach()
 
