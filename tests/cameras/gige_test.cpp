@@ -84,6 +84,23 @@ TEST_F(GigE, AWrongModeLeavesItAsItWas) {
   });
 }
 
+TEST_F(GigE, FollowsLimitsThatDependOnOtherFeatures) {
+  in_own_network([&] {
+    std::optional<FakeCamera> fake(std::in_place);
+    // As on a real camera, no frame is shorter than its exposure, and there is a packed format.
+    ok(R"(arv-tool-0.8 -a 127.0.0.1 genicam | sed -n '/<?xml/,$p' |
+            sed -e 's|<Min>1000</Min>|<pMin>ExposureTimeAbsRegister</pMin>|' \
+                -e 's|"Mono16"|"Mono12p"|; s|>17825799<|>0x010c0047<|' >camera.xml)");
+    fake.emplace("--genicam=camera.xml");
+    EXPECT_TRUE(is_refused({.path = named, .fps = 200}, {"0.1 to 100 fps"}));
+    const Input shorter{.path = named, .fps = 200, .controls = {{"exposure", "4000"}, {"TriggerMode", "On"}}};
+    EXPECT_EQ(mode_of(announced(shorter)), "512x512 gray at 200");
+    EXPECT_THAT(features("TriggerMode"), HasSubstr("= On"));
+    EXPECT_EQ(mode_of(announced({.path = named, .format = Format::gray12p})), "512x512 gray12p at 200");
+    EXPECT_TRUE(is_refused({.path = named, .size = Size{101, 100}}, {"ends inside a byte"}));
+  });
+}
+
 TEST_F(GigE, LostPacketsAreCountedAndNeverDelivered) {
   in_own_network([] {
     const FakeCamera fake("--gvsp-lost-ratio=30");

@@ -13,8 +13,9 @@ namespace framelane::io::aravis {
 namespace {
 
 std::optional<double> current_rate(const Camera& camera) {
-  if (camera.call(arv_camera_is_frame_rate_available, camera.get()) == FALSE) return std::nullopt;
-  return credible_rate(camera.call(arv_camera_get_frame_rate, camera.get()));
+  Failure failure;
+  const double fps = arv_camera_get_frame_rate(camera.get(), failure.slot());
+  return failure ? std::nullopt : credible_rate(fps);
 }
 
 bool has_rate(const Camera& camera, double fps) {
@@ -147,7 +148,8 @@ void restore(const Camera& camera, const Mode& before) {
 Mode set_up(const Camera& camera, const Input& input) {
   // A program that was killed leaves it running, with its mode locked. One that is not running may refuse this.
   arv_camera_stop_acquisition(camera.get(), Failure().slot());
-  if (camera.feature({"AcquisitionMode"}) != nullptr) {
+  if (camera.feature({"AcquisitionMode"}) != nullptr &&
+      camera.call(arv_camera_get_acquisition_mode, camera.get()) != ARV_ACQUISITION_MODE_CONTINUOUS) {
     camera.call(arv_camera_set_acquisition_mode, camera.get(), ARV_ACQUISITION_MODE_CONTINUOUS);
   }
   const Mode before = current_mode(camera);
