@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
@@ -70,6 +71,17 @@ class Queue {
     return item;
   }
 
+  /// Sleeps until there is something to pop, or until then. Returns whether there is.
+  [[nodiscard]] bool wait_until(Clock::time_point then) {
+    std::unique_lock lock(mutex_);
+    return changed_.wait_until(lock, then, [&] { return closed_ || count_ > 0; });
+  }
+
+  /// The same, but awake, which saves the tens of microseconds that waking takes.
+  void spin_until(Clock::time_point then) const {
+    while (count_ == 0 && Clock::now() < then) continue;
+  }
+
   /// Either side may close it. What it holds can still be popped.
   void close() {
     const std::scoped_lock lock(mutex_);
@@ -108,7 +120,7 @@ class Queue {
   std::condition_variable changed_;
   std::vector<Entry> ring_;
   std::size_t first_ = 0;
-  std::size_t count_ = 0;
+  std::atomic<std::size_t> count_ = 0;
   std::size_t bytes_ = 0;
   /// The sound of the frames that were dropped before the first one here, and after the last.
   std::shared_ptr<const Sound> left_ahead_;

@@ -30,10 +30,16 @@ Compute::Streams::Streams(const cuda::Gpu& device, bool spins)
       compute(cuda::make_stream(device)),
       download(cuda::make_stream(device)),
       uploaded(device),
-      computed(device, spins ? cuda::Event::Waiting::spins : cuda::Event::Waiting::sleeps) {}
+      computed(device, spins ? cuda::Event::Waiting::spins : cuda::Event::Waiting::sleeps),
+      speck({Format::gray, {1, 1}}, Memory::device, device.index),
+      pinned_speck(speck.type(), Memory::pinned, device.index) {}
 
-Compute::Compute(const Setup& setup, bool waits)
-    : targets_(setup.targets()), waits_(waits), pipeline_(setup.make_pipeline()), pools_(targets_.size()) {
+Compute::Compute(const Setup& setup, bool waits, io::Tally& tally)
+    : targets_(setup.targets()),
+      waits_(waits),
+      tally_(tally),
+      pipeline_(setup.make_pipeline()),
+      pools_(targets_.size()) {
   if (const std::optional<int> gpu = setup.gpu()) gpu_.emplace(cuda::Gpu::get(*gpu), waits);
 }
 
@@ -72,10 +78,11 @@ std::vector<Delivery> Compute::operator()(const io::Picture& picture) {
     receivers_.push_back(slot->jpeg ? Receiver(*slot->jpeg) : Receiver(has_surface ? delivery.frame : slot->made));
   }
   if (gpu_) {
-    const std::shared_ptr<const void> in_use = queue(picture.frame, *gpu_);
+    const std::shared_ptr<const void> in_use = queue(picture, *gpu_);
     for (Delivery& delivery : deliveries) delivery.in_use = in_use;
   } else {
     pipeline_.run(picture.frame, receivers_);
+    tally_.pass(picture.tags);
   }
   slots_.clear();
   return deliveries;
@@ -109,7 +116,8 @@ Compute::Slot Compute::make_slot(const Target& target, const FrameType& type) co
 }
 
 /// Returns what must be kept until the outputs are complete.
-std::shared_ptr<const void> Compute::queue(const Frame& input, Streams& streams) {
+std::shared_ptr<const void> Compute::queue(const io::Picture& picture, Streams& streams) {
+  const Frame& input = picture.frame;
   const std::shared_ptr<Upload> upload = uploads_.take(input.type(), [&] {
     return Upload{{}, cuda::Event(streams.gpu)};
   });
@@ -120,9 +128,12 @@ std::shared_ptr<const void> Compute::queue(const Frame& input, Streams& streams)
   if (!is_there) {
     if (upload->frame.view().memory != Memory::device)
       upload->frame = Frame(input.type(), Memory::device, streams.gpu.index);
-    cuda::copy_async(input, upload->frame, streams.upload.get());
-    streams.uploaded.record(streams.upload.get());
-    streams.uploaded.hold(compute);
+    // With one frame at a time there is nothing to overlap with.
+    cuda::copy_async(input, upload->frame, waits_ ? compute : streams.upload.get());
+    if (!waits_) {
+      streams.uploaded.record(streams.upload.get());
+      streams.uploaded.hold(compute);
+    }
   }
   for (const auto& slot : slots_) {
     // A frame that was dropped may still be on its way down.
@@ -131,16 +142,15 @@ std::shared_ptr<const void> Compute::queue(const Frame& input, Streams& streams)
 
   pipeline_.run(is_there ? input : upload->frame, receivers_, compute);
   streams.computed.record(compute);
+  if (waits_) streams.computed.wait();
+  tally_.pass(picture.tags);
 
   streams.computed.hold(streams.download.get());
   for (const auto& slot : slots_) {
     if (slot->downloaded) cuda::copy_async(slot->made, *slot->downloaded, streams.download.get());
     slot->ready.value().record(slot->downloaded ? streams.download.get() : compute);
   }
-  if (waits_) {
-    streams.computed.wait();
-    return nullptr;
-  }
+  if (waits_) return nullptr;
   upload->read.record(compute);
   return std::make_shared<InFlight>(input, std::shared_ptr<const cuda::Event>(upload, &upload->read));
 }
@@ -148,9 +158,18 @@ std::shared_ptr<const void> Compute::queue(const Frame& input, Streams& streams)
 void Compute::warm_up(io::Picture sample) {
   constexpr int frames_in_flight = 3;
   if (sample.frame.view().planes[0].data == nullptr) sample.frame = Frame(sample.frame.type());
+  sample.tags.is_repeat = true;
   std::vector<std::vector<Delivery>> held;
   for (int i = 0; i < (gpu_ ? frames_in_flight : 1); ++i) held.push_back((*this)(sample));
   pipeline_.reset();
+}
+
+void Compute::rouse() {
+  if (!gpu_) return;
+  const cuda::Current current(gpu_->gpu);
+  cuda::copy_async(gpu_->pinned_speck, gpu_->speck, gpu_->compute.get());
+  gpu_->computed.record(gpu_->compute.get());
+  gpu_->computed.wait();
 }
 
 Pipeline Compute::exchange(Pipeline pipeline) {

@@ -8,6 +8,7 @@
 #include "framelane/pipeline.hpp"
 #include "io/picture.hpp"
 #include "io/pool.hpp"
+#include "io/tally.hpp"
 #include "runtime/setup.hpp"
 
 namespace framelane::runtime {
@@ -25,8 +26,9 @@ struct Delivery : io::Picture {
 /// Runs the pipeline on frame after frame. One thread at a time may use it.
 class Compute {
  public:
-  /// With `waits`, each call returns when the GPU has computed the frame, though not downloaded it.
-  Compute(const Setup& setup, bool waits);
+  /// With `waits`, each call returns when the GPU has computed the frame, though not downloaded it. The tally counts a
+  /// frame as soon as that is known.
+  Compute(const Setup& setup, bool waits, io::Tally& tally);
   Compute(const Compute&) = delete;
   Compute& operator=(const Compute&) = delete;
   ~Compute();
@@ -35,6 +37,8 @@ class Compute {
   [[nodiscard]] std::vector<Delivery> operator()(const io::Picture& picture);
   /// Compiles, and allocates for a few frames in flight. The picture need have no pixels.
   void warm_up(io::Picture sample);
+  /// Has the GPU take up this program's work again, which after a pause or a turn of OpenGL's takes a while.
+  void rouse();
 
   /// The new one carries on with the history of the old one, which is then idle.
   [[nodiscard]] Pipeline exchange(Pipeline pipeline);
@@ -52,6 +56,9 @@ class Compute {
     std::shared_ptr<CUstream_st> download;
     cuda::Event uploaded;
     cuda::Event computed;
+    /// A pixel on each side, whose copy is all that rousing takes.
+    Frame speck;
+    Frame pinned_speck;
   };
 
   /// Where one output of one frame is made, and where it is then downloaded to.
@@ -69,10 +76,11 @@ class Compute {
 
   void describe_outputs(const io::Picture& input);
   [[nodiscard]] Slot make_slot(const Target& target, const FrameType& type) const;
-  [[nodiscard]] std::shared_ptr<const void> queue(const Frame& input, Streams& streams);
+  [[nodiscard]] std::shared_ptr<const void> queue(const io::Picture& input, Streams& streams);
 
   const std::vector<Target>& targets_;
   bool waits_;
+  io::Tally& tally_;
   std::optional<Streams> gpu_;
   Pipeline pipeline_;
   int reconnections_ = 0;

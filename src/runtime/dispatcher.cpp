@@ -23,7 +23,7 @@ io::QueueLimits limits_for(const Target& target, const io::Tags& frames, bool is
 }  // namespace
 
 Dispatcher::Dispatcher(const Setup& setup, Playback& playback, const io::Context& context)
-    : targets_(setup.targets()), playback_(playback), is_live_(context.is_live()), compute_(setup, is_live_) {
+    : targets_(setup.targets()), playback_(playback), is_live_(context.is_live()), compute_(setup, is_live_, tally_) {
   for (const Target& target : targets_) {
     has_previews_ |= target.kind().is_preview();
     queues_.emplace_back(limits_for(target, setup.reader().sample().tags, is_live_), [&target](const io::Tags& frame) {
@@ -37,13 +37,17 @@ void Dispatcher::warm_up(const io::Picture& sample) {
   compute_.warm_up(sample);
 }
 
+void Dispatcher::rouse() {
+  const std::scoped_lock lock(mutex_);
+  compute_.rouse();
+}
+
 bool Dispatcher::dispatch(const io::Picture& picture) {
   std::unique_lock lock(mutex_);
   const auto began = io::Clock::now();
   const bool is_shown = !is_live_ || playback_.lets_through();
   if (!is_shown && shown_ && !shown_->history) shown_->history = compute_.copy_history();
   std::vector<Delivery> deliveries = compute_(picture);
-  tally_.pass(picture.tags);
   const bool is_slow = io::Clock::now() - began > busiest_share * picture.tags.seconds(picture.tags.duration());
   slow_frames_ = is_slow ? std::min(slow_frames_ + 1, 3) : 0;
   if (is_shown && has_previews_) {

@@ -20,6 +20,7 @@ class Dispatcher {
   Dispatcher(const Setup& setup, Playback& playback, const io::Context& context);
 
   void warm_up(const io::Picture& sample);
+  void rouse();
   /// False once an output has ended.
   [[nodiscard]] bool dispatch(const io::Picture& picture);
   /// Whether frames come faster than they are computed, so that a backlog would never shrink.

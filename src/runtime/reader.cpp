@@ -50,6 +50,10 @@ bool Reader::has_several_frames() { return is_camera_ ? selection_.frames != 1 :
 void Reader::pin_frames(int gpu) {
   frames_ = io::FramePool(Memory::pinned, gpu);
   pinned_.emplace(Memory::pinned, gpu);
+  if (!context_.is_live() || sample_.frame.view().memory == Memory::device) return;
+  // Pinning holds up every CUDA call for a millisecond or so.
+  std::array<Frame, 4> stock;
+  for (Frame& frame : stock) frame = frames_.take(first_type_);
 }
 
 void Reader::begin(bool keeps_backlog) {

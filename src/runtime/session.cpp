@@ -135,7 +135,17 @@ void Session::compute() {
     if (!context_.is_live()) playback_.wait_for_turn(picture->tags);
     if (!dispatcher_.dispatch(*picture)) return;
     end_start_up();
+    if (context_.is_live() && setup_.gpu()) anticipate(std::exchange(picture, {})->tags);
   }
+}
+
+/// Waking this thread and the GPU takes longer than a frame's work, so both are woken just before the next is due.
+void Session::anticipate(const io::Tags& last) {
+  constexpr std::chrono::microseconds lead{700};
+  const auto due = last.arrival + std::chrono::duration_cast<io::Clock::duration>(last.seconds(last.duration()));
+  if (pictures_.wait_until(due - lead)) return;
+  dispatcher_.rouse();
+  pictures_.spin_until(due + lead);
 }
 
 void Session::read() {

@@ -36,6 +36,7 @@ class Session final : public preview::Remote {
  private:
   void pump(const preview::Previews& previews);
   void compute();
+  void anticipate(const io::Tags& last);
   void read();
   void write(std::size_t target, const preview::Previews& previews);
   [[nodiscard]] std::shared_ptr<const io::Sound> last_sound() const;

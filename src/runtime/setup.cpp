@@ -153,7 +153,9 @@ Device Setup::choose_device(const std::vector<FrameType>& types) const {
   for (const FrameType& type : types) pixels = std::max(pixels, pixels_of(type));
   const std::optional<std::int64_t> frames = reader_->expected_frames();
   const int threads = std::min(context_.cores(), tbb::info::default_concurrency());
-  if (frames && static_cast<double>(*frames) * pixels < threads * small_job_pixels_per_core) return Device::cpu();
+  const bool is_small = frames && static_cast<double>(*frames) * pixels < threads * small_job_pixels_per_core;
+  // A live input's frames must each be in time, however few they are.
+  if (is_small && (!context_.is_live() || frames == 1)) return Device::cpu();
 
   const std::string reason = why_unusable(Device::cuda());
   if (reason.empty()) return Device::cuda();

@@ -79,7 +79,8 @@ TEST_F(NvencOnCuda, TakesFramesFromTheCpuAndOfAnotherSize) {
 
 TEST_F(NvencOnCuda, LeavesWhatItRefusesToSoftware) {
   const std::string job = "test: --size 4100x64 --frames 2 --device cuda ";
-  EXPECT_THAT(run(job + "-o a.mp4"), ContainsRegex("H.264 by x264.*x264 encodes a.mp4, because NVENC cannot: ."));
+  EXPECT_THAT(run(job + "-o a.mp4"), testing::AllOf(ContainsRegex("H.264 by x264"),
+                                                    ContainsRegex("x264 encodes a.mp4, because NVENC cannot: .")));
   EXPECT_EQ(frame_count("a.mp4"), 2);
   EXPECT_TRUE(
       ends_with(shell("LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH framelane run " + job + "'h264 encoder=nvenc' -o b.mp4"),

@@ -146,7 +146,9 @@ bool Muxer::write(const AVPacket& video, std::int64_t index) {
 void Muxer::shorten_pause_before(const AVPacket& video) {
   const std::int64_t last = latest_time_.value_or(video.pts);
   latest_time_ = std::max(last, video.pts);
-  const std::int64_t longest = av_rescale_q(is_avi(*container_) ? 50'000 : 1 << 30, video_->time_base, tick_);
+  // Where frames are reordered, FFmpeg's reader takes less.
+  const int ticks = is_avi(*container_) ? 50'000 : video_->codecpar->video_delay > 0 ? 1 << 27 : 1 << 30;
+  const std::int64_t longest = av_rescale_q(ticks, video_->time_base, tick_);
   if (video.pts - last <= longest || is_matroska(*container_)) return;
   origin_ += skipped_.length;
   // Its middle, since frames that are reordered may yet come from either end.
