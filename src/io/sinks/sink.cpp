@@ -17,7 +17,7 @@ using Holds = SinkKind::Holds;
 /// For files that store a mosaic unchanged, as if it were grey.
 Output or_mosaic(std::vector<Format> accepted) {
   for (const Format format : formats()) {
-    if (layout_of(format).model == Model::bayer) accepted.push_back(format);
+    if (layout_of(format).model == Model::bayer && unpacked(format) == format) accepted.push_back(format);
   }
   return {.formats = std::move(accepted)};
 }

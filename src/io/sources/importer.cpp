@@ -127,7 +127,8 @@ Frame as_described(Frame frame, const Input& input, std::string_view name) {
   if (!input.format || *input.format == format_on_host(view)) return frame;
   const Layout& held = layout_of(format_on_host(view));
   const Layout& described = layout_of(*input.format);
-  if (held.model != Model::gray || described.channels.size() != 1 || held.sample_bytes() != described.sample_bytes()) {
+  if (held.model != Model::gray || described.channels.size() != 1 || described.packing != Packing::none ||
+      held.sample_bytes() != described.sample_bytes()) {
     throw UsageError(fmt::format(
         "{} holds {}, which cannot be read as {}; --format describes raw input or the mosaic in a grey file", name,
         held.name, described.name));

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "framelane/pipeline.hpp"
 #include "image/layout.hpp"
@@ -63,13 +64,15 @@ Pipeline conversion_to(const FrameType& scene) {
 class TestScene final : public Source {
  public:
   TestScene(const Input& input, bool endless)
-      : type_{input.format.value_or(Format::rgb24), input.size.value_or(Size{1920, 1080})},
+      : format_(input.format.value_or(Format::rgb24)),
+        type_{unpacked(format_), input.size.value_or(Size{1920, 1080})},
         fps_(input.fps),
         frames_(endless ? std::nullopt : std::optional(default_frames)) {
     const Size period{even(type_.size.width), type_.size.height};
     rgb_landscape_ = scenery::landscape(period);
     landscape_ = conversion_to(type_)(rgb_landscape_);
     type_.colour = landscape_.type().colour;
+    if (format_ != type_.format) packing_ = conversion_to({format_, type_.size});
     for (int i = 0; i < scenery::balloon_count; ++i) {
       const Frame sprite = scenery::balloon(i, type_.size);
       const Size patch{std::min(even(sprite.type().size.width) + 4, type_.size.width),
@@ -82,7 +85,7 @@ class TestScene final : public Source {
 
   std::optional<Picture> next(FramePool& frames) override {
     if (index_ == frames_) return std::nullopt;
-    Frame frame = frames.take(type_);
+    Frame frame = packing_ ? words_.take(type_) : frames.take(type_);
     const auto offset = static_cast<int>(index_ * pan % landscape_.type().size.width);
     copy_wrapped(landscape_, {offset, 0}, frame);
     move_balloons();
@@ -93,6 +96,10 @@ class TestScene final : public Source {
         blend(each.sprite, {each.place.x + 1 - corner.x, each.place.y + 1 - corner.y}, balloon.patch);
       }
       balloon.conversion.run(balloon.patch, part_of(frame, corner, balloon.patch.type().size));
+    }
+    if (packing_) {
+      const Frame words = std::exchange(frame, frames.take({format_, type_.size}));
+      packing_->run(words, frame);
     }
     return Picture{std::move(frame), even_tags(index_++, fps_)};
   }
@@ -118,7 +125,11 @@ class TestScene final : public Source {
     }
   }
 
+  Format format_;
+  /// Packed samples cannot be moved in pairs, so such a scene is drawn in words and then packed.
   FrameType type_;
+  std::optional<Pipeline> packing_;
+  FramePool words_;
   std::optional<double> fps_;
   std::optional<std::int64_t> frames_;
   Frame rgb_landscape_;
