@@ -10,3 +10,4 @@
 #include "framelane/report.hpp"
 #include "framelane/run.hpp"
 #include "framelane/steps.hpp"
+#include "framelane/still.hpp"

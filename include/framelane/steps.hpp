@@ -20,6 +20,8 @@ struct ParameterInfo {
 struct StepInfo {
   std::string name;
   std::string summary;
+  /// Sentences in Markdown, or none.
+  std::string details;
   std::string example;
   std::vector<ParameterInfo> parameters;
 };

@@ -12,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-#include "framelane/format.hpp"
+#include "framelane/frame.hpp"
 #include "graph/operators.hpp"
 
 /// A pipeline for one frame type, as stages over planes. It knows nothing of steps, colours or devices.
@@ -47,12 +47,15 @@ struct Buffer {
     previous,  ///< What the buffer after this one was given on the frame before.
     next,
     scratch,  ///< Carries a plane or a measurement from one pass to a later one.
+    still,    ///< Plane `plane` of `pixels`, which no frame changes.
   };
 
   Role role = Role::scratch;
   PlaneShape shape;
   int frame = 0;
   int plane = 0;
+  /// On the host.
+  Frame pixels{};
 
   [[nodiscard]] bool is_callers() const { return role == Role::input || role == Role::output; }
 };
@@ -103,7 +106,7 @@ struct Stencil {
 
   template <class Op>
   static Stencil of(const typename Op::Params& params = {}) {
-    return {Op::name, Op::footprint, param_bytes(params)};
+    return {static_cast<const char*>(Op::name), Op::footprint, param_bytes(params)};
   }
 };
 
@@ -137,6 +140,8 @@ struct Gather {
   std::shared_ptr<const Taps> down;
   /// Chooses `kernels::FineResampling` over `kernels::QuickResampling`, and so the weights' scale.
   bool fine = false;
+  /// Whether some weights are negative, so that results are clamped to what the plane can hold.
+  bool overshoots = false;
 };
 
 /// From the bytes of packed rows to words, and back.
@@ -188,10 +193,15 @@ struct Fetch {
   How how;
 };
 
-/// Takes a plane's histogram, and writes the level that one of `kernels::Reductions` picks to a buffer, as an int.
+/// Measures whole planes, and writes the parameters of a later stencil to a buffer.
 struct Reduce {
+  /// One of `kernels::Splits` picks a level, an int, from one plane's histogram. One of `kernels::Summations` makes
+  /// its parameters from the sum of each plane.
+  enum class Kind : std::uint8_t { split, summation };
+
   std::string_view name;
   BufferId buffer = 0;
+  Kind kind = Kind::split;
 };
 
 /// Makes a JPEG file of one or three planes. Only the GPU's plans have it: on the CPU libjpeg takes stored planes.

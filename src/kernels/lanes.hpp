@@ -1,10 +1,12 @@
 // Pixels whose range is part of their type, so that arithmetic takes 16-bit lanes wherever they are enough.
 //
-// Each executor first defines two types that hold the same number of lanes:
+// Each executor first defines three types that hold the same number of lanes:
 //   Narrow  16 bits a lane. `+`, `-` and `* int` wrap, and may borrow across lanes as long as no lane ends up
-//           negative. `lower`, `higher` and `shifted<N>` take each lane as unsigned.
-//   Wide    signed 32 bits a lane, with the same operations, `>> int` and `entries(table, Wide)`.
-// with `T::all(int)`, and `widened` and `narrowed` between them for values from 0 to 65535.
+//           negative. `lower`, `higher`, `shifted<N>`, `&` and `^` take each lane as unsigned.
+//   Wide    signed 32 bits a lane, with the same arithmetic, `>> int` and `entries(table, Wide)`.
+//   Real    a float a lane, with `+`, `-`, `*`, `/` and `root`, each rounded as IEEE 754 says.
+// Each has `T::all(value)`. `widened` takes Narrow as unsigned and `narrowed` keeps the low 16 bits; `bits_of` and
+// `from_bits` go between Real and Wide.
 
 using Bound = long long;
 
@@ -130,6 +132,59 @@ Px<Low, High> clamp(Px<L, H> value) {
   }
 }
 
+template <Bound L, Bound H>
+auto magnitude(Px<L, H> value) {
+  return within<0, most(-L, H)>(larger(value, -value));
+}
+
+template <Bound High>
+Px<0, High> distance(Px<0, High> a, Px<0, High> b) {
+  return difference(larger(a, b), smaller(a, b));
+}
+
+using Truth = Px<0, 1>;
+
+template <Bound L1, Bound H1, Bound L2, Bound H2>
+Truth exceeds(Px<L1, H1> a, Px<L2, H2> b) {
+  constexpr Bound low = least(L1, L2);
+  constexpr Bound high = most(H1, H2);
+  return clamp<0, 1>(Px<0, high - low>{within<low, high>(larger(a, b)).lanes - within<low, high>(b).lanes});
+}
+
+template <Bound H1, Bound H2>
+Px<0, most(H1, H2)> choose(Truth condition, Px<0, H1> if_so, Px<0, H2> if_not) {
+  return {if_not.lanes ^ ((if_so.lanes ^ if_not.lanes) & condition.lanes * 0xffff)};
+}
+
+/// Negative values in two's complement.
+template <Bound L, Bound H>
+Px<0, 0xffff> low_word(Px<L, H> value) {
+  if constexpr (L >= -0x8000 && H < 0x8000) {
+    return {(value.lanes + Narrow::all(0x8000)) ^ Narrow::all(0x8000)};
+  } else {
+    return {narrowed(within<-0x80000000LL, 0x7fffffff>(value).lanes)};
+  }
+}
+
+// Between 2^23 and 2^24 a float's last bit is worth one, so an addition converts. That is quicker than a GPU's own way.
+constexpr float whole_floats = 0x1.8p23F;
+constexpr int whole_float_bits = 0x4b400000;
+using Convertible = Px<-0x400000, 0x3fffff>;
+
+template <Bound L, Bound H>
+Real real(Px<L, H> value) {
+  static_assert(L >= Convertible::low && H <= Convertible::high);
+  const Wide lanes = within<Convertible::low, Convertible::high>(value).lanes;
+  return from_bits(lanes + Wide::all(whole_float_bits)) - Real::all(whole_floats);
+}
+
+/// The nearest whole number, the even one on a tie, which the caller knows to be in range.
+template <Bound Low, Bound High>
+Px<Low, High> rounded(Real value) {
+  static_assert(Low >= Convertible::low && High <= Convertible::high);
+  return within<Low, High>(Convertible{bits_of(value + Real::all(whole_floats)) - Wide::all(whole_float_bits)});
+}
+
 /// Clamps to the output plane. Words may use fewer than their 16 bits, up to `peak`; bytes always use all 8.
 template <class Site, Bound L, Bound H>
 Px<0, Site::top> saturate(Px<L, H> value, int peak) {
@@ -152,6 +207,11 @@ auto shift_down(Px<L, H> value) {
   } else {
     return within<Result::low, Result::high>(Stepped{shifted<Bits>(lanes)});
   }
+}
+
+template <int Index, Bound H>
+Truth bit(Px<0, H> value) {
+  return {shifted<Index>(value.lanes) & Narrow::all(1)};
 }
 
 /// Divides by 2^Bits, rounding halves up.

@@ -3,7 +3,7 @@
 template <class SumType, int WeightBits, int KeptBits>
 struct Resampling {
   using Sum = SumType;
-  /// The weights of one output add up to 2^weight_bits, and none is negative.
+  /// The weights of one output add up to 2^weight_bits. Those that are negative add up to less than half.
   static constexpr int weight_bits = WeightBits;
   /// A row's sum drops this many bits before the second pass.
   static constexpr int row_shift = WeightBits - KeptBits;

@@ -29,6 +29,9 @@ const Parameter& positional_parameter(const Step& step, std::string_view word) {
     if (std::ranges::count(other.words, word) > 0) throw UsageError(fmt::format("write {}={}", other.name, word));
     names.push_back(other.name);
   }
+  if (parameter != descriptor.parameters.end() && parameter->takes == ops::Takes::file) {
+    throw UsageError(fmt::format("{} takes one file; put a name with blanks in quotes", descriptor.name));
+  }
   throw UsageError(fmt::format("{} is one value too many for {}; write NAME=VALUE for {}", quote(word), descriptor.name,
                                alternatives(names)));
 }
@@ -96,6 +99,9 @@ class Parser {
       const Token& head = word("a step");
       if (!head.text.starts_with('@')) {
         value = step(head, value);
+        if (!is_first && script_.steps.back().descriptor->starts_chain) {
+          throw mistake(text_, head.span, fmt::format("{} starts a chain, so put ';' before it", head.text));
+        }
       } else if (is_first) {
         value = at(head, [&] { return script_.value_named(name(head)); });
       } else if (!script_.names.emplace(at(head, [&] { return name(head); }), value).second) {

@@ -27,6 +27,11 @@ std::size_t token_length(std::string_view text) {
   const auto is_punctuation = [&](std::size_t at) { return punctuation.find(text[at]) != std::string_view::npos; };
   std::size_t length = 1;
   if (is_punctuation(0)) return length;
+  // A quote that is never closed is an ordinary letter, for the parameter to refuse.
+  if (text[0] == '"' || text[0] == '\'') {
+    const std::size_t end = text.substr(0, text.find_first_of(line_ends)).find(text[0], 1);
+    if (end != std::string_view::npos) return end + 1;
+  }
   while (length < text.size() && !is_punctuation(length) && blank_length(text.substr(length)) == 0) ++length;
   return length;
 }

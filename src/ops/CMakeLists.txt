@@ -1,4 +1,9 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Calibration REQUIRED IMPORTED_TARGET GLOBAL nlohmann_json pugixml yaml-cpp)
+target_link_libraries(framelane PRIVATE PkgConfig::Calibration)
+
 target_sources(framelane PRIVATE
-  arithmetic.cpp builder.cpp conversion.cpp delivery.cpp descriptor.cpp mosaic.cpp parameter.cpp picture.cpp
-  recolour.cpp resample.cpp sampling.cpp storage.cpp tone_mapping.cpp
-  steps/detection.cpp steps/encoders.cpp steps/format.cpp steps/geometry.cpp steps/morphology.cpp steps/tone.cpp)
+  arithmetic.cpp builder.cpp calibration.cpp conversion.cpp delivery.cpp descriptor.cpp filter.cpp lens.cpp mosaic.cpp
+  parameter.cpp picture.cpp recolour.cpp resample.cpp sampling.cpp storage.cpp tone_mapping.cpp weighting.cpp
+  steps/detection.cpp steps/edges.cpp steps/encoders.cpp steps/format.cpp steps/geometry.cpp steps/masks.cpp
+  steps/morphology.cpp steps/placement.cpp steps/sensor.cpp steps/smoothing.cpp steps/tone.cpp)

@@ -106,6 +106,12 @@ PlaneId fine_weighted_sum(Builder& builder, std::span<const Term> terms, int off
   return builder.make(graph::Stencil::of<kernels::FineMix>(params), planes_of(terms));
 }
 
+PlaneId limited(Builder& builder, PlaneId plane, int bits) {
+  if (peak_of(bits) == top_of(depth_of(bits))) return plane;
+  const PlaneId peak = builder.make(graph::Fill{peak_of(bits)}, {}, builder.plane(plane));
+  return builder.make(graph::Stencil::of<kernels::Minimum>(), {plane, peak});
+}
+
 PlaneId with_bits(Builder& builder, PlaneId plane, int from, int to) {
   const Term term{plane, static_cast<double>(peak_of(to)) / peak_of(from)};
   return weighted_sum(builder, {&term, 1}, 0, to);

@@ -24,6 +24,9 @@ PlaneId quick_weighted_sum(Builder& builder, std::span<const Term> terms, int of
 /// The same at twice the cost, with errors too small to show in a JPEG of the highest quality.
 PlaneId fine_weighted_sum(Builder& builder, std::span<const Term> terms, int offset);
 
+/// Brings a plane that may hold anything down to the peak of `bits`.
+PlaneId limited(Builder& builder, PlaneId plane, int bits);
+
 /// Maps the whole range of one depth to that of another.
 PlaneId with_bits(Builder& builder, PlaneId plane, int from, int to);
 

@@ -11,8 +11,8 @@ namespace ops {
 std::span<const Descriptor> descriptors() {
   static const std::vector<Descriptor> all = [] {
     std::vector<Descriptor> list;
-    for (const auto family :
-         {format_steps, geometry_steps, tone_steps, morphology_steps, detection_steps, encoder_steps}) {
+    for (const auto family : {format_steps, geometry_steps, placement_steps, sensor_steps, tone_steps, smoothing_steps,
+                              morphology_steps, edge_steps, detection_steps, mask_steps, encoder_steps}) {
       std::ranges::move(family(), std::back_inserter(list));
     }
     return list;
@@ -47,7 +47,11 @@ const Descriptor& descriptor(std::string_view name) {
 
 StepInfo step(std::string_view name) {
   const ops::Descriptor& descriptor = ops::descriptor(name);
-  StepInfo info{std::string(descriptor.name), std::string(descriptor.summary), std::string(descriptor.example), {}};
+  StepInfo info{std::string(descriptor.name),
+                std::string(descriptor.summary),
+                std::string(descriptor.details),
+                std::string(descriptor.example),
+                {}};
   for (const ops::Parameter& parameter : descriptor.parameters) {
     info.parameters.push_back({std::string(parameter.name), std::string(parameter.summary), legal_values(parameter),
                                std::string(parameter.preset.empty() ? parameter.otherwise : parameter.preset),

@@ -23,6 +23,8 @@ struct Call {
 struct Descriptor {
   std::string_view name;
   std::string_view summary;
+  /// What else a user must know, in Markdown.
+  std::string_view details{};
   std::string_view example;
   std::vector<Parameter> parameters{};
   /// Throws a UsageError for arguments that are each legal, but not together.
@@ -33,14 +35,21 @@ struct Descriptor {
   double (*aspect)(const Call&, double input) = nullptr;
   /// Every step takes a picture.
   ValueKind gives = ValueKind::picture;
+  /// Whether it ignores its input, so that nothing may come before it.
+  bool starts_chain = false;
 };
 
 /// The families of steps, one for each file in `steps/`.
 std::vector<Descriptor> format_steps();
 std::vector<Descriptor> geometry_steps();
+std::vector<Descriptor> placement_steps();
+std::vector<Descriptor> sensor_steps();
 std::vector<Descriptor> tone_steps();
+std::vector<Descriptor> smoothing_steps();
 std::vector<Descriptor> morphology_steps();
+std::vector<Descriptor> edge_steps();
 std::vector<Descriptor> detection_steps();
+std::vector<Descriptor> mask_steps();
 std::vector<Descriptor> encoder_steps();
 
 /// Such as "an H.264 stream".

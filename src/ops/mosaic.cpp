@@ -6,21 +6,35 @@
 namespace framelane::ops {
 namespace {
 
-/// The operators are written for RGGB, and every other order is that one shifted.
-graph::Stencil in_order_of(const Encoding& mosaic, graph::Stencil stencil) {
+using graph::Stencil;
+
+Planes directional(Builder& builder, const Picture& mosaic) {
+  const int spare_bits = 16 - mosaic.encoding.bits;
+  const graph::Plane words{mosaic.size, Depth::word};
+  const auto sited = [&](const Stencil& stencil) { return in_order_of(mosaic.encoding, stencil); };
+  const Planes gaps = builder.add(sited(Stencil::of<kernels::ColourGaps>({1 << spare_bits})), mosaic.planes, words, 3);
+  const Planes across = builder.add(Stencil::of<kernels::GapsAcross>(), {gaps[0]}, words, 2);
+  const Planes down = builder.add(Stencil::of<kernels::GapsDown>(), {gaps[1]}, words, 2);
+  const PlaneId gap = builder.make(sited(Stencil::of<kernels::GreenGap>()), {across[0], across[1], down[0], down[1]});
+  return builder.add(sited(Stencil::of<kernels::Directional>({spare_bits, mosaic.peak()})), {gap, gaps[2]},
+                     {mosaic.size, mosaic.depth()}, 3);
+}
+
+}  // namespace
+
+Stencil in_order_of(const Encoding& mosaic, Stencil stencil) {
   stencil.shift_x = mosaic.red_x;
   stencil.shift_y = mosaic.red_y;
   return stencil;
 }
 
-}  // namespace
-
 Picture debayered(Builder& builder, const Picture& picture, Debayering method) {
   if (picture.encoding.model != Model::bayer) return picture;
-  const graph::Stencil stencil = method == Debayering::malvar ? graph::Stencil::of<kernels::Malvar>({picture.peak()})
-                                                              : graph::Stencil::of<kernels::Bilinear>();
-  return {{Model::rgb, picture.encoding.bits},
-          picture.size,
+  const Encoding rgb{Model::rgb, picture.encoding.bits};
+  if (method == Debayering::directional) return {rgb, picture.size, directional(builder, picture)};
+  const Stencil stencil =
+      method == Debayering::malvar ? Stencil::of<kernels::Malvar>({picture.peak()}) : Stencil::of<kernels::Bilinear>();
+  return {rgb, picture.size,
           builder.add(in_order_of(picture.encoding, stencil), picture.planes, {picture.size, picture.depth()}, 3)};
 }
 

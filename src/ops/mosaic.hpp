@@ -6,7 +6,10 @@
 
 namespace framelane::ops {
 
-enum class Debayering : std::uint8_t { malvar, bilinear };
+enum class Debayering : std::uint8_t { malvar, bilinear, directional };
+
+/// The operators are written for RGGB, and every other order is that one shifted.
+[[nodiscard]] graph::Stencil in_order_of(const Encoding& mosaic, graph::Stencil stencil);
 
 /// A mosaic as RGB with as many bits. Any other picture as it is.
 [[nodiscard]] Picture debayered(Builder& builder, const Picture& picture, Debayering method = Debayering::malvar);

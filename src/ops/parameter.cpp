@@ -39,11 +39,14 @@ std::optional<Value> parse_numbers(std::string_view text) {
   return numbers;
 }
 
-std::optional<Value> parse_window(std::string_view text) {
+std::optional<Value> parse_window(std::string_view text, bool odd) {
   const Sides sides = parse_sides(text).value_or(Sides{parse_integer(text), parse_integer(text)});
   if (!sides.width || !sides.height || std::min(*sides.width, *sides.height) < 1) return std::nullopt;
   if (std::max(*sides.width, *sides.height) > max_window) {
     throw UsageError(fmt::format("a window of {} is past the limit of {} pixels", quote(text), max_window));
+  }
+  if (const std::int64_t side = *sides.width % 2 == 0 ? *sides.width : *sides.height; odd && side % 2 == 0) {
+    throw UsageError(fmt::format("the window needs a middle pixel; use {} or {}", side - 1, side + 1));
   }
   return Size{static_cast<int>(*sides.width), static_cast<int>(*sides.height)};
 }
@@ -56,6 +59,15 @@ std::optional<Value> parse_one_or_both_sides(std::string_view text) {
   if (side < 1) return std::nullopt;
   if (side > max_side) throw UsageError(fmt::format("{} is past the limit of {} pixels a side", side, max_side));
   return sides->width ? Size{static_cast<int>(side), 0} : Size{0, static_cast<int>(side)};
+}
+
+std::optional<Value> parse_file(std::string_view text) {
+  if (text.starts_with('"') || text.starts_with('\'')) {
+    if (text.size() < 2 || text.back() != text.front()) throw UsageError("this quote is not closed");
+    text = text.substr(1, text.size() - 2);
+  }
+  if (text.empty()) return std::nullopt;
+  return std::filesystem::path(text);
 }
 
 std::optional<Value> parse_other_than_word(const Parameter& parameter, std::string_view text) {
@@ -71,13 +83,15 @@ std::optional<Value> parse_other_than_word(const Parameter& parameter, std::stri
     case Takes::numbers:
       return parse_numbers(text);
     case Takes::window:
-      return parse_window(text);
+      return parse_window(text, parameter.odd);
     case Takes::size:
       return parse_size(text);
     case Takes::sides:
       return parse_one_or_both_sides(text);
     case Takes::format:
       return parse_format(text);
+    case Takes::file:
+      return parse_file(text);
     case Takes::reference:
       if (is_reference(text)) return Reference{std::string(text.substr(1))};
       break;
@@ -98,7 +112,7 @@ std::string values_other_than_words(const Parameter& parameter) {
     case Takes::numbers:
       return "numbers with commas between them";
     case Takes::window:
-      return fmt::format("N or WxH, from 1 to {} pixels", max_window);
+      return fmt::format("N or WxH, {}from 1 to {} pixels", parameter.odd ? "odd and " : "", max_window);
     case Takes::size:
       return "WxH";
     case Takes::sides:
@@ -110,6 +124,8 @@ std::string values_other_than_words(const Parameter& parameter) {
     }
     case Takes::reference:
       return "@name";
+    case Takes::file:
+      return "a file's name, in quotes if it has a blank or one of | ; = #";
   }
   return {};
 }

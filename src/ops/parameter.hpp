@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -27,6 +28,7 @@ enum class Takes : std::uint8_t {
   sides,      ///< Size, in which a side that was left out is zero
   format,     ///< Format
   reference,  ///< Reference
+  file,       ///< std::filesystem::path, from a name that may stand in quotes
 };
 
 /// An index into `Parameter::words`.
@@ -40,7 +42,7 @@ struct Reference {
   std::size_t value = 0;
 };
 
-using Value = std::variant<Word, int, double, std::vector<double>, Size, Format, Reference>;
+using Value = std::variant<Word, int, double, std::vector<double>, Size, Format, Reference, std::filesystem::path>;
 
 /// What of a step's input gives a number its meaning, and so bounds a slider more closely than its range does.
 enum class Scale : std::uint8_t { none, counts, columns, rows };
@@ -67,6 +69,8 @@ struct Parameter {
   std::string_view otherwise{};
   /// Whether its value may follow the step's name without `name=`.
   bool positional = false;
+  /// Whether a window must have a middle pixel.
+  bool odd = false;
 };
 
 /// In words.

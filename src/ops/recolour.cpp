@@ -129,6 +129,8 @@ bool mixes_channels(const Encoding& from, const Encoding& to) {
   return from.model != to.model || from.colour.matrix != to.colour.matrix;
 }
 
+int black_of(const Encoding& encoding, std::size_t channel) { return counts_of(encoding, channel).zero; }
+
 Picture recoloured(Builder& builder, Picture picture, const Encoding& target) {
   const bool mixes = mixes_channels(picture.encoding, target);
   const bool changes_matrix = mixes && picture.encoding.model == Model::yuv && target.model == Model::yuv &&

@@ -11,4 +11,7 @@ namespace framelane::ops {
 /// sampled, unless channels are mixed. The target's transfer is the picture's own, or else SDR.
 [[nodiscard]] Picture recoloured(Builder& builder, Picture picture, const Encoding& target);
 
+/// What a black pixel has in one of the first three channels.
+[[nodiscard]] int black_of(const Encoding& encoding, std::size_t channel);
+
 }  // namespace framelane::ops

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <numbers>
+
+#include "ops/weighting.hpp"
 
 namespace framelane::ops {
 namespace {
@@ -35,6 +39,8 @@ bool stands_still(const Sweep& sweep) {
   return sweep.outputs == sweep.inputs && sweep.step == sweep.unit && starts_on_first;
 }
 
+bool is_curved(const Sweep& sweep) { return sweep.curve != Curve::none && !stands_still(sweep); }
+
 std::optional<std::array<Blend, 2>> as_doubling(const Sweep& sweep) {
   if (2 * sweep.step != sweep.unit || (sweep.outputs + 1) / 2 != sweep.inputs) return std::nullopt;
   const std::optional<Blend> even = blend_of(sweep, 0, -1);
@@ -50,6 +56,7 @@ std::optional<Blend> as_halving(const Sweep& sweep) {
 
 std::optional<graph::Stencil> as_octave(const Sweep& across, const Sweep& down) {
   using graph::Stencil;
+  if (is_curved(across) || is_curved(down)) return std::nullopt;
   if (const auto x = as_doubling(across)) {
     if (stands_still(down)) return Stencil::of<kernels::DoubleWidth>({{x->front(), x->back()}});
     if (const auto y = as_doubling(down)) {
@@ -79,7 +86,31 @@ Reach reach_of(const Sweep& sweep, int output) {
   return {first, std::min(input_at(box_start(sweep, output) + sweep.width - 1), first + sweep.most_taps - 1)};
 }
 
+/// OpenCV's two: Keys's cubic with a = -0.75, and Lanczos's with four lobes.
+double cubic(double x) {
+  return x < 1 ? (1.25 * x - 2.25) * x * x + 1 : x < 2 ? -0.75 * (x - 1) * (x - 2) * (x - 2) : 0;
+}
+
+double lanczos(double x) {
+  const double angle = std::numbers::pi * x;
+  return x < 1e-9 ? 1 : x < 4 ? 4 * std::sin(angle) * std::sin(angle / 4) / (angle * angle) : 0;
+}
+
+Weighting weighting_of(const Sweep& sweep) {
+  const auto unit = static_cast<double>(sweep.unit);
+  const double widening = std::max(static_cast<double>(sweep.step) / unit, 1.0);
+  const double reach = (sweep.curve == Curve::cubic ? 2 : 4) * widening;
+  const auto middle = [=](int output) { return static_cast<double>(box_start(sweep, output)) / unit; };
+  return {.inputs = sweep.inputs,
+          .outputs = sweep.outputs,
+          .count = static_cast<int>(std::ceil(2 * reach)),
+          .first = [=](int output) { return static_cast<int>(std::floor(middle(output) - reach)) + 1; },
+          .weight = [=, curve = sweep.curve == Curve::cubic ? cubic : lanczos](
+                        int output, int input) { return curve(std::abs(input - middle(output)) / widening); }};
+}
+
 int tap_count(const Sweep& sweep) {
+  if (is_curved(sweep)) return weighting_of(sweep).taps();
   int count = 1;
   for (int output = 0; output < sweep.outputs; ++output) {
     const Reach reach = reach_of(sweep, output);
@@ -88,7 +119,9 @@ int tap_count(const Sweep& sweep) {
   return count;
 }
 
-std::shared_ptr<const graph::Taps> taps_of(const Sweep& sweep, int count, int weight_bits) {
+std::shared_ptr<const graph::Taps> taps_of(const Sweep& sweep, int weight_bits) {
+  if (is_curved(sweep)) return taps_of(weighting_of(sweep), weight_bits);
+  const int count = tap_count(sweep);
   const std::int64_t whole = std::int64_t{1} << weight_bits;
   auto taps = std::make_shared<graph::Taps>();
   taps->count = count;
@@ -109,18 +142,15 @@ std::shared_ptr<const graph::Taps> taps_of(const Sweep& sweep, int count, int we
 }
 
 graph::Gather as_gather(const Sweep& across, const Sweep& down, Depth depth) {
-  const int columns = tap_count(across);
-  const int rows = tap_count(down);
-  const bool fine = depth == Depth::word || std::max(columns, rows) > kernels::most_quick_taps;
-  const int bits = fine ? kernels::FineResampling::weight_bits : kernels::QuickResampling::weight_bits;
-  return {taps_of(across, columns, bits), taps_of(down, rows, bits), fine};
+  return gather_of([&](int bits) { return taps_of(across, bits); }, [&](int bits) { return taps_of(down, bits); },
+                   std::max(tap_count(across), tap_count(down)), depth);
 }
 
 }  // namespace
 
 Planes resample(Builder& builder, const Planes& planes, const Sweep& across, const Sweep& down) {
   if (stands_still(across) && stands_still(down)) return planes;
-  if (tap_count(down) >= steep_taps && !stands_still(across)) {
+  if (down.step > down.unit && tap_count(down) >= steep_taps && !stands_still(across)) {
     return resample(builder, resample(builder, planes, still(across.inputs), down), across, still(down.outputs));
   }
   const graph::Plane output{{across.outputs, down.outputs}, builder.plane(planes.front()).depth};

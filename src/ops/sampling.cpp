@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ops/arithmetic.hpp"
 #include "ops/resample.hpp"
 
 namespace framelane::ops {
@@ -50,6 +51,7 @@ Sweep sweep_between(const Grid& from, const Grid& to, Method method) {
   }
   if (method == Method::nearest) return nearest_sweep(sweep.inputs, sweep.outputs);
 
+  sweep.curve = method == Method::cubic ? Curve::cubic : method == Method::lanczos ? Curve::lanczos : Curve::none;
   sweep.width = method == Method::area ? sweep.step : sweep.unit;
   sweep.start = to.margin() * from.pixels - from.margin() * to.pixels + (sweep.unit - sweep.width) / 2;
   return sweep;
@@ -103,6 +105,10 @@ Picture resampled(Builder& builder, const Picture& picture, Size size, Subsampli
     if (method == Method::area && grows && !respaced) sweeps.first.most_taps = sweeps.second.most_taps = 2;
     return sweeps;
   });
+  if (method == Method::cubic || method == Method::lanczos) {
+    result.planes =
+        each_plane(result.planes, [&](PlaneId plane) { return limited(builder, plane, picture.encoding.bits); });
+  }
   return result;
 }
 

@@ -8,7 +8,7 @@
 namespace framelane::ops {
 
 /// Automatic is linear along an axis that grows, and area along one that shrinks.
-enum class Method : std::uint8_t { nearest, linear, area, automatic };
+enum class Method : std::uint8_t { nearest, linear, area, cubic, lanczos, automatic };
 
 /// A picture other than a mosaic at another size and, if it is YUV, with other subsampling.
 [[nodiscard]] Picture resampled(Builder& builder, const Picture& picture, Size size, Subsampling subsampling,

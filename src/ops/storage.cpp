@@ -12,10 +12,11 @@ namespace {
 
 using Role = graph::Buffer::Role;
 
-std::vector<graph::BufferId> add_buffers(Builder& builder, const FrameType& type, Role role, int frame) {
+std::vector<graph::BufferId> add_buffers(Builder& builder, const FrameType& type, Role role, int frame,
+                                         const Frame& pixels = {}) {
   std::vector<graph::BufferId> buffers(plane_count(type.format));
   for (int plane = 0; plane < std::ssize(buffers); ++plane) {
-    buffers[plane] = builder.add_buffer({role, plane_shape(type, plane), frame, plane});
+    buffers[plane] = builder.add_buffer({role, plane_shape(type, plane), frame, plane, pixels});
   }
   return buffers;
 }
@@ -96,6 +97,10 @@ Picture load_input(Builder& builder, const FrameType& type) {
     throw UsageError(fmt::format("{} is only a result, and cannot be an input", name(type.format)));
   }
   return loaded(builder, type, add_buffers(builder, type, Role::input, 0));
+}
+
+Picture load_still(Builder& builder, const Frame& still) {
+  return loaded(builder, still.type(), add_buffers(builder, still.type(), Role::still, 0, still));
 }
 
 void store_output(Builder& builder, const Picture& picture, int frame) {

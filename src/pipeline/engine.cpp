@@ -15,6 +15,16 @@ std::size_t own_bytes(const graph::Buffer& buffer) {
   return buffer.is_callers() ? 0 : padded_stride(buffer.shape) * buffer.shape.rows;
 }
 
+/// Moves a still to where the device can read it.
+PlaneView keep_on(Device device, graph::Buffer& still) {
+  if (device.kind == Device::Kind::cuda) {
+    const Frame on_gpu(still.pixels.type(), Memory::device, device.index);
+    copy(still.pixels, on_gpu);
+    still.pixels = on_gpu;
+  }
+  return still.pixels.view().planes[still.plane];
+}
+
 }  // namespace
 
 std::size_t working_bytes(std::span<const graph::Buffer> buffers) {
@@ -41,6 +51,7 @@ Engine::Engine(const FrameType& input, std::vector<graph::Buffer> buffers, Devic
     bound_[i] = {next, static_cast<std::ptrdiff_t>(padded_stride(buffers_[i].shape))};
     next += scratch_bytes(buffers_[i]);
     if (buffers_[i].role == Role::previous) purpose_.shapes.push_back(buffers_[i].shape);
+    if (buffers_[i].role == Role::still) bound_[i] = keep_on(device, buffers_[i]);
   }
 }
 

@@ -35,6 +35,22 @@ struct Choices {
     if constexpr (requires { params.peak; }) params.peak = graph::top_of(to) >> (to == Depth::word ? 2 : 0);
     if constexpr (requires { params.level; }) params.level = maker.between(0, graph::top_of(from));
     if constexpr (requires { params.enabled; }) params.enabled = std::min(maker.between(0, 3), 1);
+    if constexpr (requires { params.black; }) params = {20, 200, 1.25F};
+    if constexpr (requires { params.amount; }) params.amount = 1.7F;
+    if constexpr (requires { params.gains; }) params = {{1.5F, 1, 0.3F}};
+    if constexpr (requires {
+                    params.gain;
+                    params.offset;
+                  })
+      params = {0.017F, -2.1F};
+    if constexpr (requires { params.sign; }) params = {2 * maker.between(0, 1) - 1, maker.between(0, 0x7fff)};
+    if constexpr (requires { params.weak_above; }) params = {maker.between(0, 4000), maker.between(4000, 16000)};
+    if constexpr (requires { params.to_sixteen_bits; }) params.to_sixteen_bits = 1 << maker.between(0, 6);
+    if constexpr (requires { params.gap_bits; }) params.gap_bits = maker.between(0, 7);
+    if constexpr (requires { params.by_distance; }) {
+      for (int& weight : params.by_distance)
+        weight = maker.between(0, 0x3fff / static_cast<int>(std::size(params.by_distance)));
+    }
     if constexpr (requires { params.fraction_bits; }) {
       for (int& weight : params.weights) weight = maker.between(-1000, 4000);
       params.offset = maker.between(-5000, 5000);
@@ -64,19 +80,6 @@ struct Choices {
 template <class... Op>
 auto stencil_makers(kernels::OperatorList<Op...> /*operators*/) {
   return std::vector<graph::Stencil (Choices::*)() const>{&Choices::stencil<Op>...};
-}
-
-bool allows(kernels::Depths depths, Depth from, Depth to) {
-  switch (depths) {
-    case kernels::Depths::bytes:
-      return from == Depth::byte && to == Depth::byte;
-    case kernels::Depths::kept:
-      return from == to;
-    case kernels::Depths::to_bytes:
-      return to == Depth::byte;
-    default:
-      return true;
-  }
 }
 
 }  // namespace
@@ -131,7 +134,9 @@ GraphMaker::Planes GraphMaker::stencil(int index, PlaneId input, Depth to) {
   const graph::Plane from = graph_.planes[input];
   const graph::Stencil stencil = (Choices{*this, from.depth, to}.*stencil_makers(kernels::Stencils())[index])();
   const graph::Footprint& footprint = stencil.footprint;
-  if (!allows(footprint.depths, from.depth, to)) return {};
+  if (!allows(footprint.depths, from.depth == Depth::word, to == Depth::word)) return {};
+  const auto mirrors = [](int radius, int extent) { return radius <= 4 || radius < extent; };
+  if (!mirrors(footprint.radius_x, from.size.width) || !mirrors(footprint.radius_y, from.size.height)) return {};
   // Doubled chroma is one short where the luma's size is odd.
   const auto scaled = [this](int extent, Rate rate) {
     return rate == Rate::twice ? 2 * extent - between(0, 1) : rate == Rate::half ? (extent + 1) / 2 : extent;

@@ -22,7 +22,7 @@ class GraphMaker {
   Planes load(const graph::Plane& plane, int channels = 1);
   void store(const Planes& planes);
   graph::PlaneId fill(const graph::Plane& plane);
-  /// Stencil number `index`, on `input` and others like it. Returns nothing if it cannot go between these depths.
+  /// Stencil number `index`, on `input` and others like it. Returns nothing if it cannot take these planes.
   Planes stencil(int index, graph::PlaneId input, graph::Depth to);
   graph::PlaneId fold(graph::PlaneId input, const graph::Fold& fold);
   /// `tap_counts` is how many there are across and down, where the input has that many.

@@ -8,35 +8,7 @@
 namespace framelane::test {
 namespace {
 
-template <class T>
-struct Lane {
-  T value;
-
-  static Lane all(std::int64_t value) { return {static_cast<T>(value)}; }
-
-  friend Lane operator+(Lane a, Lane b) { return all(std::int64_t{a.value} + b.value); }
-  friend Lane operator-(Lane a, Lane b) { return all(std::int64_t{a.value} - b.value); }
-  friend Lane operator*(Lane a, int factor) { return all(std::int64_t{a.value} * factor); }
-  friend Lane operator>>(Lane a, int bits) { return all(a.value >> bits); }
-  friend Lane lower(Lane a, Lane b) { return {std::min(a.value, b.value)}; }
-  friend Lane higher(Lane a, Lane b) { return {std::max(a.value, b.value)}; }
-};
-
-using Narrow = Lane<std::uint16_t>;
-using Wide = Lane<std::int32_t>;
-
-template <int Bits, class T>
-Lane<T> shifted(Lane<T> lane) {
-  return lane >> Bits;
-}
-
-Wide widened(Narrow lane) { return {lane.value}; }
-Narrow narrowed(Wide lane) { return Narrow::all(lane.value); }
-Wide entries(const int* table, Wide index) { return {table[index.value]}; }
-
-#include "kernels/contract.hpp"
-#include "kernels/lanes.hpp"
-#include "kernels/operators.hpp"
+using namespace kernels;
 
 struct Picture {
   Size size;
@@ -60,6 +32,9 @@ struct PlainTaps {
   int y;
 
   Px<0, Top> operator()(int dx = 0, int dy = 0) const {
+    const Size size = picture->size;
+    const bool outside = x + dx < 0 || y + dy < 0 || x + dx >= size.width || y + dy >= size.height;
+    if (outside && border == Border::zero) return uniform<0, Top>(0);
     return uniform<0, Top>(
         picture->at(bordered(border, x + dx, picture->size.width), bordered(border, y + dy, picture->size.height)));
   }
@@ -194,11 +169,12 @@ class Interpreter {
     if constexpr (requires { params.table; }) params.table = stencil.table->data();
     for_pixels(out().size, [&](int x, int y) {
       constexpr std::make_index_sequence<Op::footprint.inputs> inputs;
+      constexpr int odd = Op::footprint.sees_column_parity() || Op::footprint.down != Rate::same ? 1 : 0;
       const int site = (x + stencil.shift_x) % 2 + (y + stencil.shift_y) % 2 * 2;
       if (site == 0) evaluate<Op, From, SiteOf<0, 0, To>>(params, x, y, inputs);
-      if (site == 1) evaluate<Op, From, SiteOf<1, 0, To>>(params, x, y, inputs);
-      if (site == 2) evaluate<Op, From, SiteOf<0, 1, To>>(params, x, y, inputs);
-      if (site == 3) evaluate<Op, From, SiteOf<1, 1, To>>(params, x, y, inputs);
+      if (site == 1) evaluate<Op, From, SiteOf<odd, 0, To>>(params, x, y, inputs);
+      if (site == 2) evaluate<Op, From, SiteOf<0, odd, To>>(params, x, y, inputs);
+      if (site == 3) evaluate<Op, From, SiteOf<odd, odd, To>>(params, x, y, inputs);
     });
   }
 
@@ -207,21 +183,23 @@ class Interpreter {
     constexpr Depths depths = Op::footprint.depths;
     const bool from_words = depth_in() == graph::Depth::word;
     const bool to_words = depth_out() == graph::Depth::word;
-    if (!from_words && !to_words) apply<Op, 0xff, 0xff>(stencil);
-    if constexpr (depths == Depths::any || depths == Depths::kept) {
+    if constexpr (allows(depths, false, false)) {
+      if (!from_words && !to_words) apply<Op, 0xff, 0xff>(stencil);
+    }
+    if constexpr (allows(depths, true, true)) {
       if (from_words && to_words) apply<Op, 0xffff, 0xffff>(stencil);
     }
-    if constexpr (depths == Depths::any || depths == Depths::to_bytes) {
+    if constexpr (allows(depths, true, false)) {
       if (from_words && !to_words) apply<Op, 0xffff, 0xff>(stencil);
     }
-    if constexpr (depths == Depths::any) {
+    if constexpr (allows(depths, false, true)) {
       if (!from_words && to_words) apply<Op, 0xff, 0xffff>(stencil);
     }
   }
 
   void run(const graph::Stencil& stencil) {
     [&]<class... Op>(OperatorList<Op...>) {
-      ((stencil.name == Op::name ? apply<Op>(stencil) : void()), ...);
+      ((stencil.name == static_cast<const char*>(Op::name) ? apply<Op>(stencil) : void()), ...);
     }(Stencils());
   }
 

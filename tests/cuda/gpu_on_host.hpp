@@ -135,13 +135,18 @@ Value __ldg(const Value* address) {
   return *address;
 }
 
-inline unsigned __ldcg(const unsigned* address) { return *address; }
+template <class Value>
+Value __ldcg(const Value* address) {
+  return *address;
+}
+
 inline void atomicAdd(unsigned* address, unsigned value) { *address += value; }
 inline void atomicAdd(unsigned long long* address, unsigned long long value) { *address += value; }
 inline void atomicOr(unsigned* address, unsigned bits) { *address |= bits; }
 inline int __clz(unsigned bits) { return std::countl_zero(bits); }
 inline unsigned __float_as_uint(float value) { return std::bit_cast<unsigned>(value); }
 inline float __uint_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
+inline float sqrtf(float value) { return __builtin_sqrtf(value); }
 inline float fmaf(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 
 inline unsigned atomicInc(unsigned* address, unsigned last) {

@@ -39,6 +39,11 @@ const std::vector<Job>& chosen_jobs() {
       {"convert nv12", {p010le, {264, 18}, {.transfer = Transfer::hlg}}},
       {"debayer | convert gray10mipi", {bayer_rggb12p, {264, 10}}},
       {"convert gray12packed", {gray10p, {261, 5}}, {{}}, awkward, awkward},
+      {"defects | balance auto | debayer directional", {bayer_grbg10, {250, 21}}},
+      {"blur 15x3 | canny low=10 high=60", {gray, {250, 40}}},
+      {"rotate 90 | flip h | pad 290x70 x=3", {rgb24, {40, 264}}},
+      {"rotate 270 | median 7 | flip v | tensor", {gray16le, {9, 37}}, {{}}, awkward, awkward},
+      {"resize 300x20 method=lanczos | median 5 | sobel norm=l2", {gray, {131, 9}}},
   };
   return jobs;
 }
@@ -140,6 +145,14 @@ TEST(KernelPlans, TheMainChainsAreOneKernelEach) {
   }
 }
 
+TEST(KernelPlans, TheColourChainIsOneKernelFromPackedSamplesToTheEnlargedPicture) {
+  EXPECT_EQ(
+      kernels_for("levels black=256 | debayer | balance r=1.8 b=1.5 | matrix 1.6,-0.4,-0.2,-0.3,1.5,-0.2,0,-0.5,1.5 | "
+                  "gamma srgb | resize 3840x2160 | convert nv12",
+                  {bayer_rggb12p, {1920, 1080}}),
+      1);
+}
+
 TEST(KernelPlans, AGatherOrAMeasurementStartsANewKernel) {
   EXPECT_EQ(kernels_for("resize 1280x720 | sobel | threshold 60", {gray, {1920, 1080}}), 1);
   EXPECT_EQ(kernels_for("debayer | resize 2560x1440", {bayer_rggb8, {1920, 1080}}), 2);
@@ -149,8 +162,9 @@ TEST(KernelPlans, AGatherOrAMeasurementStartsANewKernel) {
 TEST(KernelPlans, SizesAndLevelsAreNotBakedIn) {
   if (!can_run_kernels_on_host()) GTEST_SKIP() << "the source tree or its compiler is not on this machine";
   std::vector<std::string> sources;
-  for (const Job& job : {Job{"sobel | threshold 20 | erode 5", {gray, {64, 20}}},
-                         Job{"sobel | threshold 90 | erode 5", {gray, {496, 71}}}}) {
+  for (const Job& job :
+       {Job{"levels black=9 | blur 5 sigma=2 | sobel | threshold 20 | erode 5", {gray, {64, 20}}},
+        Job{"levels white=99 | blur 5 sigma=0.7 | sobel | threshold 90 | erode 5", {gray, {496, 71}}}}) {
     expect_plain_result_on_host(job, [&](const std::string& source) { sources.push_back(source); });
   }
   ASSERT_EQ(sources.size(), 2);

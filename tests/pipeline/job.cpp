@@ -24,7 +24,11 @@ class JobMaker {
                          one_of({Transfer::sdr, Transfer::sdr, Transfer::sdr, Transfer::pq, Transfer::hlg})};
     for (int steps = between(1, 5); steps > 0; --steps) append(step());
     if (between(0, 3) == 0) add_branch();
-    if (between(0, 2) == 0) job_.outputs.front().formats = {one_of({Format::nv12, Format::yuv420p, Format::rgb24})};
+    if (between(0, 9) == 0) {
+      append(one_of({"tensor mean=0.5 std=0.3", "tensor dtype=float16", "sobel axis=x", "sobel axis=y size=5"}));
+    } else if (between(0, 2) == 0) {
+      job_.outputs.front().formats = {one_of({Format::nv12, Format::yuv420p, Format::rgb24})};
+    }
     job_.input_placement = placement();
     job_.output_placement = placement();
     return std::move(job_);
@@ -64,9 +68,9 @@ class JobMaker {
   std::string step() {
     const FrameType type = result();
     if (layout_of(type.format).model == Model::bayer && between(0, 2) > 0) {
-      return one_of({"debayer", "debayer bilinear"});
+      return one_of({"debayer", "debayer bilinear", "debayer directional"});
     }
-    switch (between(0, 11)) {
+    switch (between(0, 18)) {
       case 0:
         return fmt::format("convert {}", name(format(false)));
       case 1:
@@ -80,13 +84,26 @@ class JobMaker {
       case 6:
         return morphology();
       case 7:
-        return "sobel";
+        return one_of({"sobel", "sobel", "sobel norm=l2", "sobel size=7", "sobel size=scharr"});
       case 8:
         return between(0, 2) == 0 ? "threshold otsu" : fmt::format("threshold {}", between(60, 200));
       case 9:
         return "diff";
       case 10:
         return one_of({"matrix 1.6,-0.4,-0.2,-0.3,1.5,-0.2,0,-0.6,1.6", "matrix 0,0.5,0.5,1,0,0,0.2,0.3,0.4"});
+      case 11:
+        return one_of({"levels black=20 white=230", "invert", "defects 3"});
+      case 12:
+        return one_of({"balance auto", "balance r=1.8 b=0.6"});
+      case 13:
+      case 14:
+        return smoothing();
+      case 15:
+        return one_of({"flip h", "flip v", "rotate 90", "rotate 180", "rotate 270"});
+      case 16:
+        return pad(type.size);
+      case 17:
+        return "canny low=100 high=500";
       default:
         return one_of({"gamma srgb", "gamma 0.6", "gamma 2.2 | gamma 0.8"});
     }
@@ -99,14 +116,28 @@ class JobMaker {
     } else if (kind == 1) {
       to = {(from.width + 1) / 2, (from.height + 1) / 2};
     }
-    return fmt::format("resize {}x{}{}", to.width, to.height,
-                       one_of({"", "", "", " method=nearest", " method=linear", " method=area"}));
+    return fmt::format(
+        "resize {}x{}{}", to.width, to.height,
+        one_of({"", "", "", " method=nearest", " method=linear", " method=area", " method=cubic", " method=lanczos"}));
   }
 
   std::string crop(Size from) {
     const Size size{between(1, from.width), between(1, from.height)};
     const std::array corner{between(0, from.width - size.width), between(0, from.height - size.height)};
     return fmt::format("crop {}x{} x={} y={}", size.width, size.height, corner[0], corner[1]);
+  }
+
+  std::string pad(Size from) {
+    const std::array margins{between(0, 17), between(0, 17), between(0, 5), between(0, 5)};
+    return fmt::format("pad {}x{} x={} y={}", from.width + margins[0] + margins[1],
+                       from.height + margins[2] + margins[3], margins[0], margins[2]);
+  }
+
+  std::string smoothing() {
+    const Size size{between(1, 18), between(1, 18)};
+    return one_of<std::string>({fmt::format("blur {}x{}", size.width | 1, size.height | 1),
+                                fmt::format("box {}x{}", size.width, size.height),
+                                fmt::format("median {}", size.width / 3 | 1), "blur 3", "sharpen"});
   }
 
   std::string morphology() {
@@ -121,7 +152,7 @@ class JobMaker {
   void add_branch() {
     append("gray | @a");
     append(one_of({"sobel", "dilate 3", "gamma 2", "close 5"}));
-    append("diff @a");
+    append(one_of({"diff @a", "diff @a", "mask @a"}));
     if (between(0, 1) == 0) job_.outputs.push_back({.name = "a"});
   }
 

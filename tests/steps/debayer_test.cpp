@@ -81,12 +81,64 @@ TEST_P(Debayer, BilinearIsOpenCvsOnAMirroredBorder) {
   }
 }
 
+/// The method in floats, as filters of whole planes.
+cv::Mat directional(const cv::Mat& mosaic, Format format) {
+  const auto filtered = [](const cv::Mat& plane, const std::vector<double>& weights, bool across) {
+    cv::Mat result;
+    cv::filter2D(plane, result, CV_64F, across ? cv::Mat(cv::Mat(weights).t()) : cv::Mat(weights));
+    return result;
+  };
+  cv::Mat_<std::uint8_t> colours(mosaic.size());
+  colours.forEach([&](std::uint8_t& colour, const int* at) { colour = colour_at(format, at[1], at[0]); });
+  const cv::Mat samples = as_double(mosaic);
+  cv::Mat sum = cv::Mat::zeros(mosaic.size(), CV_64F);
+  cv::Mat total = sum.clone();
+  for (const bool across : {true, false}) {
+    const cv::Mat gaps =
+        filtered(samples, {-0.25, 0.5, -0.5, 0.5, -0.25}, across).mul(as_double(colours == 1, -2.0 / 255, 1));
+    const cv::Mat means = filtered(gaps, {0.125, 0.25, 0.25, 0.25, 0.125}, across);
+    const cv::Mat roughness =
+        filtered(filtered(cv::abs(filtered(gaps, {-1, 0, 1}, across)), {1, 1, 1}, true), {1, 1, 1}, false);
+    for (const std::vector<double>& side : {std::vector{1., 0., 0., 0., 0.}, {0, 0, 0, 0, 1}}) {
+      cv::Mat weights;
+      cv::pow(filtered(roughness, side, across) + peak_of(format) / 8192.0, -2, weights);
+      sum += weights.mul(filtered(means, side, across));
+      total += weights;
+    }
+  }
+  const cv::Mat own_gap = sum / total;
+  const cv::Mat diagonal_gap = filtered(filtered(own_gap, {0.5, 0, 0.5}, true), {0.5, 0, 0.5}, false);
+  cv::Mat green = samples + own_gap;
+  samples.copyTo(green, colours == 1);
+  std::vector<cv::Mat> rgb(3, green);
+  for (const int colour : {0, 2}) {
+    cv::Mat gap = diagonal_gap.clone();
+    own_gap.copyTo(gap, colours == colour);
+    cv::Mat(filtered(gap, {0.25, 0, 0.25}, true) + filtered(gap, {0.25, 0, 0.25}, false)).copyTo(gap, colours == 1);
+    rgb[colour] = cv::Mat(green - gap);
+  }
+  cv::Mat result;
+  cv::merge(rgb, result);
+  return clamped(result, peak_of(format));
+}
+
+TEST_P(Debayer, DirectionalIsItsFloatFormUpToTheBorder) {
+  const std::array<Size, 3> sizes{{{2, 2}, {17, 3}, {281, 37}}};
+  for (const Format format : {bayer_rggb8, bayer_gbrg8, bayer_grbg12, bayer_bggr16}) {
+    // Roughness is kept to 13 bits, so words are held to a count of 12.
+    const double tolerance = delivery_scale(format == bayer_bggr16 ? bayer_bggr12 : format);
+    expect_like("debayer directional", format, sizes, tolerance,
+                [&](const cv::Mat& input) { return as_double(directional(input, format), delivery_scale(format)); });
+  }
+}
+
 TEST_P(Debayer, AFlatRedSceneIsRedToTheLastRowAndColumn) {
   for (const Format format : {bayer_rggb8, bayer_grbg8, bayer_gbrg8, bayer_bggr8}) {
     for (const cv::Size size : {cv::Size(2, 2), cv::Size(17, 9), cv::Size(18, 10)}) {
       const cv::Mat red(size, CV_8UC3, cv::Scalar(255, 0, 0));
       EXPECT_TRUE(same_pixels(run("debayer", mosaic_of(red, format), format), red)) << format;
       EXPECT_TRUE(same_pixels(run("debayer bilinear", mosaic_of(red, format), format), red)) << format;
+      EXPECT_TRUE(same_pixels(run("debayer directional", mosaic_of(red, format), format), red)) << format;
     }
   }
 }
@@ -132,6 +184,7 @@ TEST_P(Debayer, ReachesItsBarOnTheKodakPhotographs) {
   };
   EXPECT_GE(mean_psnr("debayer bilinear"), 29.3);
   EXPECT_GE(mean_psnr("debayer malvar"), 35.1);
+  EXPECT_GE(mean_psnr("debayer directional"), 40.0);
 }
 
 FRAMELANE_ON_EACH_DEVICE(Debayer);

@@ -1,11 +1,27 @@
+#include "files/workspace.hpp"
 #include "framelane/error.hpp"
 #include "framelane/steps.hpp"
 #include "steps/fixture.hpp"
+#include "support/pillow.hpp"
 
 namespace framelane::test {
 namespace {
 
 using Descriptors = StepTest;
+
+/// A folder with the files that the examples name, for frames of one size.
+struct ExampleFiles : Workspace {
+  explicit ExampleFiles(Size size) {
+    write_picture("zone.png", noise(Format::gray, size) / 255);
+    write("camera.yaml", "K: [600, 0, 400, 0, 600, 300, 0, 0, 1]\nD: [0.2, 0.1, 0, 0, 0]\n");
+  }
+};
+
+TEST(StepList, IsTheReferencePage) {
+  if (!std::filesystem::exists(FRAMELANE_STEPS_PAGE)) GTEST_SKIP() << "the source tree is not on this machine";
+  EXPECT_EQ(Workspace().ok("framelane ops --markdown"), Workspace::read(FRAMELANE_STEPS_PAGE))
+      << "renew it with: build/framelane ops --markdown >docs/steps.md";
+}
 
 TEST(StepList, DescribesEveryStepAndParameter) {
   ASSERT_GE(steps().size(), 14);
@@ -29,6 +45,7 @@ TEST(StepList, GivesValuesAndDefaultsInWords) {
 }
 
 TEST(StepList, EveryExampleTakesEveryFormat) {
+  const ExampleFiles files({801, 601});
   for (const StepInfo& info : steps()) {
     for (const Format format : formats()) {
       if (info.name == "debayer" && layout_of(format).model != Model::bayer) continue;
@@ -39,6 +56,7 @@ TEST(StepList, EveryExampleTakesEveryFormat) {
 
 TEST_P(Descriptors, EveryExampleIsTheSameUnfusedOnAwkwardMemory) {
   const FrameType type{Format::bayer_grbg12, {745, 531}};
+  const ExampleFiles files(type.size);
   for (const StepInfo& info : steps()) {
     const std::vector<Output> picture{{.kinds = {ValueKind::picture}}};
     Pipeline fused(info.example, {.device = device(), .outputs = picture});

@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 #include <string_view>
 
+#include "framelane/error.hpp"
 #include "framelane/pipeline.hpp"
 #include "image/layout.hpp"
 #include "support/devices.hpp"
@@ -33,6 +34,25 @@ inline cv::Mat clamped(const cv::Mat& mat, double peak) {
   cv::Mat result;
   cv::min(cv::Mat(cv::max(mat.reshape(1), 0)), peak, result);
   return result.reshape(mat.channels());
+}
+
+/// Noise with the soft edges of a photograph, over the whole range.
+inline cv::Mat blobs(Format format, Size size, std::uint32_t seed = 1) {
+  cv::Mat soft;
+  cv::GaussianBlur(noise(format, size, seed), soft, {0, 0}, 1.5);
+  soft.convertTo(soft, -1, 4, -1.5 * peak_of(format));
+  cv::min(soft, cv::Scalar::all(peak_of(format)), soft);
+  return soft;
+}
+
+/// The message with which a pipeline is refused for frames of this type, or nothing.
+inline std::string refusal_of(std::string_view text, const FrameType& type, const Output& output = {}) {
+  try {
+    (void)Pipeline(text, {.outputs = {output}}).output_types(type);
+  } catch (const UsageError& error) {
+    return error.what();
+  }
+  return {};
 }
 
 /// What rounding an exact result may cost, with a little room for fixed-point weights.

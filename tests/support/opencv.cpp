@@ -7,7 +7,10 @@
 namespace framelane::test {
 namespace {
 
-int depth_of(const Layout& layout) { return layout.bits > 8 ? CV_16U : CV_8U; }
+int depth_of(const Layout& layout) {
+  if (layout.numbers == Numbers::floats) return layout.bits == 32 ? CV_32F : CV_16F;
+  return layout.numbers == Numbers::signed_counts ? CV_16S : layout.bits > 8 ? CV_16U : CV_8U;
+}
 
 }  // namespace
 
@@ -36,7 +39,7 @@ std::vector<cv::Mat> channels_of(const View& view) {
         std::memcpy(mat.ptr(y, x), plane.data + y * plane.stride + (channel.offset + x * channel.step) * bytes, bytes);
       }
     }
-    mat /= 1 << layout.shift;
+    if (layout.shift > 0) mat /= 1 << layout.shift;
   }
   return channels;
 }

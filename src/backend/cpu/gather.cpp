@@ -40,7 +40,8 @@ ColumnTaps column_taps(const graph::Taps& taps, graph::Depth depth, Weighing wei
   for (std::size_t x = 0; x < taps.first.size(); ++x) {
     for (int tap = 0; tap < taps.count; ++tap) {
       const auto weight = static_cast<std::uint32_t>(taps.weights[x * taps.count + tap]);
-      columns.weights[tap / to_a_run * columns.width + x] |= weight << tap % to_a_run * 16;
+      columns.weights[tap / to_a_run * columns.width + x] |= (to_a_run == 2 ? weight & 0xffff : weight)
+                                                             << tap % to_a_run * 16;
     }
   }
   return columns;

@@ -49,6 +49,8 @@ struct Margins {
     if (m.border == graph::Border::mirror) {
       for (int x = -m.left; x < 0; ++x) row[x] = row[kernels::inside(m.border, x, m.width)];
       for (int x = m.width; x < m.width + m.right; ++x) row[x] = row[kernels::inside(m.border, x, m.width)];
+    } else if (m.border == graph::Border::zero) {
+      repeat(row, T{}, m.left, row + m.width, T{}, m.right);
     } else {
       repeat(row, row[0], m.left, row + m.width, row[m.width - 1], m.right);
     }

@@ -35,11 +35,12 @@ using graph::Depth;
 #include "backend/cpu/rows/gather.hpp"
 #include "backend/cpu/rows/mask.hpp"
 #include "backend/cpu/rows/stencil.hpp"
+#include "backend/cpu/rows/sum.hpp"
 // clang-format on
 
 RowFunctions functions() {
-  return {find_stencil, find_split,     find_merge,  repack_row, unpack_words_row, reverse_row,
-          find_fold,    find_mask_rows, find_across, find_run,   find_down,        curve_row};
+  return {find_stencil,   find_split,  find_merge, repack_row, unpack_words_row, reverse_row, find_fold,
+          find_mask_rows, find_across, find_run,   find_down,  curve_row,        find_sum};
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ constexpr bool ends_exactly(int width) { return width >= block_pixels && width %
 /// `in` has, for each input, the rows of the footprint from the top down.
 using StencilRow = void (*)(const void* params, InRows in, OutRows out, int width);
 
-constexpr int most_stencil_rows = 8;
+constexpr int most_stencil_rows = 20;
 
 struct StencilVariant {
   std::string_view name;
@@ -78,6 +78,9 @@ using ReverseRow = void (*)(const std::uint8_t* in, int pixel_bytes, std::uint8_
 /// What each byte becomes.
 using Curve = std::array<std::uint8_t, 256>;
 using CurveRow = void (*)(const Curve& curve, const std::uint8_t* in, std::uint8_t* out, int width);
+
+/// It never leaves the row. The sum of the widest row of words fits.
+using SumRow = std::uint32_t (*)(const std::uint8_t* in, int width);
 
 /// The extreme of several rows.
 using FoldRow = void (*)(InRows in, std::uint8_t* out, int width);
@@ -156,6 +159,7 @@ struct RowFunctions {
   AcrossRow (*run)(graph::Depth depth, Weighing weighing);
   DownRow (*down)(graph::Depth depth, Weighing weighing);
   CurveRow curve;
+  SumRow (*sum)(graph::Depth depth);
 };
 
 /// Those of the best instruction set that this processor has.

@@ -1,10 +1,9 @@
-// The nodes of fills, stencils and reductions.
+// The nodes of fills and stencils.
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <numeric>
-#include <stdexcept>
 #include <utility>
 
 #include "backend/cpu/program.hpp"
@@ -32,6 +31,7 @@ class StencilRunner {
           row_functions().stencil({stencil_.name, wiring.from.depth, wiring.to.depth,
                                    periodic ? stencil_.shift_x & 1 : 0, periodic ? (y + stencil_.shift_y) & 1 : y});
     }
+    if (stencil_.footprint.border == graph::Border::zero) zeros_.resize(row_bytes(wiring.from) + 2 * zeros_margin);
     if (stencil_.table) {
       const int* table = stencil_.table->data();
       std::memcpy(stencil_.params.data(), &table, sizeof table);
@@ -46,8 +46,7 @@ class StencilRunner {
     std::size_t count = 0;
     for (const TrackId input : place.node.inputs) {
       for (int at = rows.first; at <= rows.last; ++at) {
-        in[count++] =
-            place.rings[input].row(at_edge ? kernels::inside(stencil_.footprint.border, at, input_height_) : at);
+        in[count++] = at_edge ? bordered_row(place.rings[input], at) : place.rings[input].row(at);
       }
     }
     for (std::size_t i = 0; i < place.node.outputs.size(); ++i) out[i] = place.out(i).row(y);
@@ -66,6 +65,13 @@ class StencilRunner {
   }
 
  private:
+  static constexpr std::size_t zeros_margin = std::size_t{4} * block_pixels;
+
+  [[nodiscard]] const std::uint8_t* bordered_row(const Ring& ring, int y) const {
+    const int inside = kernels::inside(stencil_.footprint.border, y, input_height_);
+    return inside != y && !zeros_.empty() ? &zeros_[zeros_margin] : ring.row(inside);
+  }
+
   [[nodiscard]] const void* params(const Place& place) const {
     if (stencil_.measured_params) return place.buffers[*stencil_.measured_params].data;
     return place.first_frame && stencil_.first_params ? stencil_.first_params->data() : stencil_.params.data();
@@ -75,6 +81,8 @@ class StencilRunner {
   int input_height_;
   int width_;
   std::array<StencilRow, 2> by_parity_{};
+  /// The row past a zero border.
+  std::vector<std::uint8_t> zeros_;
 };
 
 /// Whether the stencil uses a table to turn each byte into another, the same way everywhere and on every frame.
@@ -83,88 +91,6 @@ bool is_curve(const graph::Stencil& stencil, const Wiring& wiring) {
   return stencil.table && !stencil.first_params && !stencil.measured_params && wiring.from == wiring.to &&
          wiring.from.depth == Depth::byte && footprint.inputs == 1 && footprint.outputs == 1 &&
          footprint.border == graph::Border::none && footprint.period == 1;
-}
-
-using Count = std::uint32_t;
-using Score = double (*)(kernels::Tally low, kernels::Tally all);
-
-template <class... Op>
-Score score_of(kernels::OperatorList<Op...> /*reductions*/, std::string_view name) {
-  Score found = nullptr;
-  ((found = name == Op::name ? Op::score : found), ...);
-  if (found == nullptr) throw std::logic_error("no reduction " + std::string(name));
-  return found;
-}
-
-/// Neighbours often have one value. With several histograms they do not wait for each other's count.
-template <class T>
-constexpr int histograms = sizeof(T) == 1 ? 4 : 1;
-
-template <class T>
-constexpr int levels = 1 << 8 * sizeof(T);
-
-template <class T>
-void count_row(const std::uint8_t* row, int width, Count* counts) {
-  const auto count = [=](int x, int histogram) {
-    T value = 0;
-    std::memcpy(&value, row + x * sizeof(T), sizeof(T));
-    ++counts[histogram * levels<T> + value];
-  };
-  int x = 0;
-  for (; x + histograms<T> <= width; x += histograms<T>) {
-    for (int i = 0; i < histograms<T>; ++i) count(x + i, i);
-  }
-  for (; x < width; ++x) count(x, 0);
-}
-
-/// Picks the level from the counts of all strips, and clears them for the next frame.
-template <class T>
-int best_level(std::span<const Ring> strips, Score score) {
-  auto* total = reinterpret_cast<Count*>(strips.front().row(0));
-  for (const Ring& strip : strips) {
-    auto* counts = reinterpret_cast<Count*>(strip.row(0));
-    for (int i = counts == total ? levels<T> : 0; i < histograms<T> * levels<T>; ++i) {
-      total[i % levels<T>] += std::exchange(counts[i], 0);
-    }
-  }
-  const auto add = [total](kernels::Tally& tally, int level) {
-    tally.count += total[level];
-    tally.sum += static_cast<long long>(total[level]) * level;
-  };
-  kernels::Tally all{};
-  for (int level = 0; level < levels<T>; ++level) add(all, level);
-
-  kernels::Tally low{};
-  int best = 0;
-  double best_score = 0;
-  for (int level = 0; level < levels<T>; ++level) {
-    add(low, level);
-    const double candidate = score(low, all);
-    if (level == 0 || candidate > best_score) {
-      best = level;
-      best_score = candidate;
-    }
-  }
-  std::fill_n(total, levels<T>, 0);
-  return best;
-}
-
-/// Nothing reads the track of counts, so its ring has one row, to which every input row adds.
-template <class T>
-void lower_reduce(const graph::Reduce& reduce, const Wiring& wiring, Program& program) {
-  const Size size = wiring.from.size;
-  const Score score = score_of(kernels::Reductions(), reduce.name);
-  Node node{.inputs = wiring.inputs,
-            .outputs = {program.add({sizeof(Count) * histograms<T> * levels<T>, size.height})},
-            .reads_exactly = true};
-  node.run = [size](const Place& place, int y) {
-    count_row<T>(place.in().row(y), size.width, reinterpret_cast<Count*>(place.out().row(y)));
-  };
-  node.finish = [score, buffer = reduce.buffer](std::span<const Ring> strips, std::span<const PlaneView> buffers) {
-    const int level = best_level<T>(strips, score);
-    std::memcpy(buffers[buffer].data, &level, sizeof level);
-  };
-  program.nodes.push_back(std::move(node));
 }
 
 }  // namespace
@@ -201,11 +127,6 @@ void lower(const graph::Stencil& stencil, const Wiring& wiring, Program& program
   }
   program.nodes.push_back(std::move(node));
   for (const TrackId output : wiring.outputs) program.tracks[output].is_mask = footprint.makes_mask;
-}
-
-void lower(const graph::Reduce& reduce, const Wiring& wiring, Program& program) {
-  (wiring.from.depth == Depth::byte ? lower_reduce<std::uint8_t> : lower_reduce<std::uint16_t>)(reduce, wiring,
-                                                                                                program);
 }
 
 }  // namespace framelane::cpu

@@ -47,7 +47,7 @@ std::optional<std::vector<TapPair>> pair_entries(const graph::Taps& taps, const 
         return entries[shape.table.index(pair, at, shape.pixels, sharing)];
       };
       const auto nibbles = static_cast<unsigned>((byte_of(x, 0) - start) | (byte_of(x, 1) - start) << 4);
-      entry(x) = {weight_of(x, 0) | weight_of(x, 1) << 16,
+      entry(x) = {(weight_of(x, 0) & 0xffff) | weight_of(x, 1) << 16,
                   static_cast<unsigned>(word) << 16 | 8 * skipped << 8 | nibbles};
       if (sharing > 1 && x % 2 == 1) entry(x - 1).window |= nibbles << 8;
     }

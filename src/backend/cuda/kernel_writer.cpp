@@ -127,7 +127,7 @@ class KernelWriter {
     for (std::size_t i = 0; i < stage.inputs.size(); ++i) channels.push_back(input(index, i, y));
     if (stage.as<graph::Store>() != nullptr) return memory_.store(stage, y, channels, geometry_);
     const std::string place = draft_.place(stage.inputs.front());
-    draft_.body.add("{}.count({}, {}, {});", reduction(index), place, y, channels.front());
+    draft_.body.add("{}.count({}, {}, {});", reduction(index), place, y, fmt::join(channels, ", "));
   }
 
   /// Row y of a stage's input, with the edge that the stage expects.
@@ -141,8 +141,10 @@ class KernelWriter {
     }
     if (slot.edge == Edge::mirror || slot.edge == Edge::repeat) return row(plane, y, slot.edge);
     // A fold down leaves the columns outside the plane as neutral as it found them.
-    const Slot& before = schedule_.slots[schedule_.values.at(plane).producer];
-    const bool neutral = before.edge == slot.edge && before.reach.up + before.reach.down > 0;
+    const std::size_t before = schedule_.values.at(plane).producer;
+    const auto* fold = pass_[before].as<graph::Fold>();
+    const bool neutral =
+        fold != nullptr && fold->axis == graph::Axis::down && schedule_.slots[before].edge == slot.edge;
     return with_neutral_edge(row(plane, y, Edge::any), plane, y, neutral ? Edge::any : slot.edge);
   }
 
@@ -239,9 +241,10 @@ class KernelWriter {
     const std::string key = fmt::format("counts {}", index);
     const std::string counts =
         draft_.arguments.constant("Word*", key, constants_.counts(reduce, draft_.plan.planes[plane].depth));
-    const std::string level = draft_.arguments.address("int", reduce.buffer);
-    return draft_.kernel.define("Reduction<{}, {}>({{{}, {}}}, {})", reduce.name, draft_.top(plane), counts, level,
-                                draft_.shared_words(key, geometry_.counts_offsets.at(index)));
+    const std::string result = draft_.arguments.address("Byte", reduce.buffer);
+    return draft_.kernel.define(
+        "{}<{}, {}>({}, {}, {})", reduce.kind == graph::Reduce::Kind::split ? "Split" : "Summation", reduce.name,
+        draft_.top(plane), counts, result, draft_.shared_words(key, geometry_.counts_offsets.at(index)));
   }
 
   std::string tile_name(std::size_t index) {

@@ -67,9 +67,9 @@ std::string MemoryWriter::gather_down(const graph::Gather& gather, const Access&
   const std::string from = reader(access.buffer, left % (2 * access.registers) == 0 && reads_vectors(access, true));
   const std::string down = table(*gather.down);
   const std::string words = draft_.loads.define(
-      "fetch_down<{}, {}, {}Resampling, {}>({}, {}, {}, {}, {}, {})", access.pixel_bytes, access.sample_bytes,
-      gather.fine ? "Fine" : "Quick", unrolled(gather.down->count, gather.down->count), from, columns, place, y, down,
-      draft_.arguments.constant("int", key_of(gather.across.get()), left));
+      "fetch_down<{}, {}, {}Resampling, {}, {}>({}, {}, {}, {}, {}, {})", access.pixel_bytes, access.sample_bytes,
+      gather.fine ? "Fine" : "Quick", unrolled(gather.down->count, gather.down->count), gather.overshoots, from,
+      columns, place, y, down, draft_.arguments.constant("int", key_of(gather.across.get()), left));
   return channel(access, words, columns);
 }
 
@@ -93,9 +93,10 @@ std::string MemoryWriter::gather_quick(const graph::Gather& gather, const Access
   const int reads = pairs.table.pairs * gather.down->count * (aligned ? 1 : access.pixel_bytes);
   const std::array operands{draft_.arguments.constant("PairTable", key_of(pairs.table.entries), pairs.table),
                             table(*gather.down), draft_.place(access.plane)};
-  const std::string sampler = draft_.loads.define("QuickGather<{}, {}, {}, {}, {}>({})", access.registers,
-                                                  access.pixel_bytes, pairs.sharing, unrolled(pairs.table.pairs, reads),
-                                                  unrolled(gather.down->count, reads), fmt::join(operands, ", "));
+  const std::string sampler =
+      draft_.loads.define("QuickGather<{}, {}, {}, {}, {}, {}>({})", access.registers, access.pixel_bytes,
+                          pairs.sharing, unrolled(pairs.table.pairs, reads), unrolled(gather.down->count, reads),
+                          gather.overshoots, fmt::join(operands, ", "));
   const std::string rows = draft_.loads.define("{}.rows({}, {})", sampler, reader(access.buffer, aligned), y);
   return fmt::format("{}.plane[{}]", rows, access.first_byte);
 }

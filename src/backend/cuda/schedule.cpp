@@ -88,7 +88,9 @@ class Scheduler {
       slot.reach = {footprint.radius_x, footprint.radius_x, footprint.radius_y, footprint.radius_y};
       if (footprint.radius_x > 0 || footprint.radius_y > 0 || (footprint.across == Rate::half && size.width % 2 != 0) ||
           (footprint.down == Rate::half && size.height % 2 != 0)) {
-        slot.edge = footprint.border == graph::Border::mirror ? Edge::mirror : Edge::repeat;
+        slot.edge = footprint.border == graph::Border::mirror ? Edge::mirror
+                    : footprint.border == graph::Border::zero ? Edge::lowest
+                                                              : Edge::repeat;
       }
     }
     return slot;
@@ -205,7 +207,9 @@ class Scheduler {
       if (!looks_around(slot)) continue;
       for (const PlaneId plane : pass_[i].inputs) {
         const int most_rows = producer(plane).inputs.empty() ? most_reloaded_rows : most_recomputed_rows;
-        if (!value(plane).direct || slot.reach.up + slot.reach.down > most_rows) tiled.insert(plane);
+        // A load mirrors only the pixels of one thread.
+        const bool mirrors_far = slot.edge == Edge::mirror && slot.reach.left >= 2 * result_.registers(plane);
+        if (!value(plane).direct || mirrors_far || slot.reach.up + slot.reach.down > most_rows) tiled.insert(plane);
       }
     }
     return tiled;

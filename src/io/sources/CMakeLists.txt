@@ -3,3 +3,4 @@ target_sources(framelane PRIVATE
   scenery.cpp still_source.cpp test_scene.cpp)
 add_subdirectory(cameras)
 add_subdirectory(video)
+target_sources(framelane PRIVATE read_still.cpp)

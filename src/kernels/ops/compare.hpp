@@ -10,10 +10,7 @@ struct Threshold {
 
   template <class Site, class Taps>
   static auto at(const Params& params, Taps in) {
-    constexpr auto top = decltype(in())::high;
-    const auto level = uniform<0, top>(params.level);
-    const auto excess = difference(larger(in(), level), level);
-    return mul<255>(clamp<0, 1>(excess));
+    return mul<255>(exceeds(in(), uniform<0, decltype(in())::high>(params.level)));
   }
 };
 
@@ -28,7 +25,7 @@ struct Distance {
 
   template <class Site, class Taps>
   static auto at(const Params& params, Taps a, Taps b) {
-    return weighted_sum<0, Site::top>(0, &params.enabled, difference(larger(a(), b()), smaller(a(), b())));
+    return weighted_sum<0, Site::top>(0, &params.enabled, distance(a(), b()));
   }
 };
 

@@ -4,7 +4,7 @@ struct Tally {
   long long sum;
 };
 
-/// A reduction splits a histogram at the level with the highest score, the lowest such level on a tie. That level
+/// A split divides a histogram at the level with the highest score, the lowest such level on a tie. That level
 /// becomes the one parameter of a later stage.
 struct Otsu {
   static constexpr const char* name = "Otsu";

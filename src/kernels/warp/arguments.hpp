@@ -28,7 +28,7 @@ struct TapTable {
 
 /// Two taps of one output of a quick gather.
 struct alignas(8) TapPair {
-  /// 16 bits each.
+  /// 16 signed bits each.
   unsigned weights;
   /// Bits 16 up are the word of the source row at which a window of 8 bytes starts, and the two lowest nibbles choose
   /// the taps from it. Where outputs share a window, an even one has the next one's nibbles too. Pixels of three
@@ -47,12 +47,6 @@ struct PairTable {
     const int thread = x / thread_pixels;
     return pair * outputs + (sharing == 1 ? x : (x - thread * thread_pixels) * (outputs / thread_pixels) + thread);
   }
-};
-
-/// A count for each level, followed by the number of blocks that have finished. All are zero between frames.
-struct Histogram {
-  unsigned* counts;
-  int* level;
 };
 
 constexpr int warp_size = 32;

@@ -23,19 +23,29 @@ Row<Top, N> collected(const Row<Top, N>& dealt, Word* staging) {
   return row;
 }
 
-/// `sum` plus two 16-bit weights times two bytes: the low two of `bytes`, or the high two.
-inline Word weigh_pair(Word weights, Word bytes, bool high, Word sum) {
+/// `sum` plus two signed 16-bit weights times two bytes: the low two of `bytes`, or the high two.
+inline int weigh_pair(Word weights, Word bytes, bool high, int sum) {
 #if __CUDA_ARCH__ >= 610
-  return high ? __dp2a_hi(weights, bytes, sum) : __dp2a_lo(weights, bytes, sum);
+  if (high) {
+    asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
+  } else {
+    asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
+  }
+  return sum;
 #else
-  const Word pair = high ? bytes >> 16 : bytes;
-  return sum + (weights & 0xffff) * (pair & 0xff) + (weights >> 16) * (pair >> 8 & 0xff);
+  const int pair = static_cast<int>(high ? bytes >> 16 : bytes & 0xffff);
+  return sum + static_cast<short>(weights) * (pair & 0xff) + static_cast<short>(weights >> 16) * (pair >> 8);
 #endif
+}
+
+template <bool Overshoots>
+int clamped_if(int value, int most) {
+  return Overshoots ? max(0, min(value, most)) : value;
 }
 
 /// A gather of bytes, with QuickResampling. Each `Sharing` neighbouring outputs read one window of 8 bytes;
 /// if that is 1 they are dealt. Pairs and Rows are the numbers of taps if those are few enough to unroll, and else 0.
-template <int N, int Step, int Sharing, int Pairs, int Rows>
+template <int N, int Step, int Sharing, int Pairs, int Rows, bool Overshoots>
 class QuickGather {
  public:
   QuickGather(const PairTable& across, const TapTable& down, const Place& place)
@@ -49,19 +59,22 @@ class QuickGather {
     const int count = Rows > 0 ? Rows : down_.count;
     Sums sums;
 #pragma unroll
-    for (Word& sum : sums.word) sum = QuickResampling::rounding;
+    for (int& sum : sums.plane) sum = QuickResampling::rounding;
 #pragma unroll(Rows > 0 ? Rows : 1)
     for (int j = 0; j < count; ++j) {
       const Sums across = sums_across(reader, reader.row(top + j));
-      const Word weight = __ldg(down_.weights + y * count + j);
+      const int weight = __ldg(down_.weights + y * count + j);
 #pragma unroll
-      for (int i = 0; i < pixels * Step; ++i) sums[i] += weight * (across[i] >> QuickResampling::row_shift);
+      for (int i = 0; i < pixels * Step; ++i) sums.plane[i] += weight * (across.plane[i] >> QuickResampling::row_shift);
     }
     Planes<Row<255, N>, Step> channels;
 #pragma unroll
     for (int c = 0; c < Step; ++c) {
       channels.plane[c] = row_of<255, N>([&](int i) {
-        const Narrow high{halves(sums[i * Step + c], 1, sums[(i + N) * Step + c], 1)};
+        const auto sum = [&](int pixel) -> Word {
+          return clamped_if<Overshoots>(sums.plane[pixel * Step + c], 255 << QuickResampling::final_shift);
+        };
+        const Narrow high{halves(sum(i), 1, sum(i + N), 1)};
         return shifted<QuickResampling::final_shift - 16>(high);
       });
     }
@@ -70,7 +83,7 @@ class QuickGather {
 
  private:
   static constexpr int pixels = 2 * N;
-  using Sums = Words<pixels * Step>;
+  using Sums = Planes<int, pixels * Step>;
 
   template <bool Aligned>
   [[nodiscard]] Sums sums_across(const Reader<Aligned>& reader, int row) const {
@@ -86,7 +99,8 @@ class QuickGather {
 #pragma unroll
         for (int c = 0; c < Step; ++c) {
           const Word bytes = __byte_perm(window[0], window[1], choice + c * 0x1111);
-          sums[i * Step + c] = weigh_pair(entry(pair, i).weights, bytes, high, sums[i * Step + c]);
+          int& sum = sums.plane[i * Step + c];
+          sum = weigh_pair(entry(pair, i).weights, bytes, high, sum);
         }
       }
     }
@@ -120,7 +134,7 @@ class QuickGather {
 
 /// A gather whose columns are one run from `left` on, so that it reads whole vectors as a load does. The sums across
 /// would only be the samples shifted up. Rows is as above.
-template <int PixelBytes, int SampleBytes, class Scheme, int Rows, bool Aligned, int N>
+template <int PixelBytes, int SampleBytes, class Scheme, int Rows, bool Overshoots, bool Aligned, int N>
 auto fetch_down(const Reader<Aligned>& reader, const Columns<N, Border::none>& columns, const Place& place, int dy,
                 const TapTable& down, int left) {
   constexpr int count = N * PixelBytes / 2;
@@ -147,7 +161,8 @@ auto fetch_down(const Reader<Aligned>& reader, const Columns<N, Border::none>& c
   Words<count> result{};
 #pragma unroll
   for (int i = 0; i < count * to_a_word; ++i) {
-    const auto sample = static_cast<Word>((sums[i] + (1 << (Scheme::weight_bits - 1))) >> Scheme::weight_bits);
+    const auto sum = static_cast<int>((sums[i] + (1 << (Scheme::weight_bits - 1))) >> Scheme::weight_bits);
+    const Word sample = clamped_if<Overshoots>(sum, (1 << bits) - 1);
     result[i / to_a_word] |= sample << i % to_a_word * bits;
   }
   return result;
@@ -158,18 +173,16 @@ auto fetch_down(const Reader<Aligned>& reader, const Columns<N, Border::none>& c
 template <int Top, int N, int First, int Step, int Across, int Down, bool Aligned>
 Row<Top, N> fine_gather(const Source& source, const TapTable& across, const TapTable& down, const Place& place,
                         int dy) {
-  using Sum = unsigned long long;
+  using Sum = FineResampling::Sum;
   const int columns = Across > 0 ? Across : across.count;
   const int rows = Down > 0 ? Down : down.count;
   const int y = inside(Border::repeat, place.y + dy, place.height);
   const int top = source.first_row + __ldg(down.first + y) * source.stride + First;
-  const auto read = [](const Byte* at) -> Word {
+  const auto read = [](const Byte* at) -> int {
     if constexpr (Top == 255) return *at;
     return Aligned ? *reinterpret_cast<const unsigned short*>(at) : at[0] | at[1] << 8;
   };
-  const auto weight = [](const TapTable& taps, int index) {
-    return Sum{static_cast<Word>(__ldg(taps.weights + index))};
-  };
+  const auto weight = [](const TapTable& taps, int index) { return Sum{__ldg(taps.weights + index)}; };
   const auto sample = [&](int output) {
     const int x = dealt_column<N>(place, output);
     const int corner = top + __ldg(across.first + x) * Step;
@@ -180,9 +193,9 @@ Row<Top, N> fine_gather(const Source& source, const TapTable& across, const TapT
       Sum row = 0;
 #pragma unroll(Across > 0 ? Across : 4)
       for (int i = 0; i < columns; ++i) row += weight(across, x * columns + i) * read(from + i * Step);
-      sum += weight(down, y * rows + j) * static_cast<Word>(row >> FineResampling::row_shift);
+      sum += weight(down, y * rows + j) * static_cast<int>(row >> FineResampling::row_shift);
     }
-    return static_cast<Word>(sum >> FineResampling::final_shift);
+    return static_cast<Word>(clamped_if<true>(static_cast<int>(sum >> FineResampling::final_shift), Top));
   };
   return row_of<Top, N>([&](int i) { return narrowed({sample(i), sample(i + N)}); });
 }

@@ -15,6 +15,8 @@ struct Narrow {
 inline Narrow operator+(Narrow a, Narrow b) { return {a.bits + b.bits}; }
 inline Narrow operator-(Narrow a, Narrow b) { return {a.bits - b.bits}; }
 inline Narrow operator*(Narrow a, int factor) { return {a.bits * static_cast<Word>(factor)}; }
+inline Narrow operator&(Narrow a, Narrow b) { return {a.bits & b.bits}; }
+inline Narrow operator^(Narrow a, Narrow b) { return {a.bits ^ b.bits}; }
 inline Narrow lower(Narrow a, Narrow b) { return {__vminu2(a.bits, b.bits)}; }
 inline Narrow higher(Narrow a, Narrow b) { return {__vmaxu2(a.bits, b.bits)}; }
 
@@ -92,6 +94,21 @@ inline Wide entries(const int* table, Wide index) {
 
 inline Wide widened(Narrow a) { return {a.bits & 0xffff, a.bits >> 16}; }
 inline Narrow narrowed(Wide a) { return {halves(a.first, 0, a.second, 0)}; }
+
+struct Real {
+  float first;
+  float second;
+
+  static Real all(float value) { return {value, value}; }
+};
+
+inline Real operator+(Real a, Real b) { return {a.first + b.first, a.second + b.second}; }
+inline Real operator-(Real a, Real b) { return {a.first - b.first, a.second - b.second}; }
+inline Real operator*(Real a, Real b) { return {a.first * b.first, a.second * b.second}; }
+inline Real operator/(Real a, Real b) { return {a.first / b.first, a.second / b.second}; }
+inline Real root(Real a) { return {sqrtf(a.first), sqrtf(a.second)}; }
+inline Wide bits_of(Real a) { return {__float_as_uint(a.first), __float_as_uint(a.second)}; }
+inline Real from_bits(Wide a) { return {__uint_as_float(a.first), __uint_as_float(a.second)}; }
 
 /// A thread's 2N neighbouring pixels, each between 0 and Top. Register i holds columns i and i + N, so a neighbour
 /// is the next register, and halving or doubling the width only renames registers. Those before 0 and from N on

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "ops/arithmetic.hpp"
 #include "ops/filter.hpp"
 #include "ops/mosaic.hpp"
@@ -10,18 +8,9 @@ namespace {
 
 using graph::Stencil;
 
-Picture sobel(const Call& call) {
-  const auto stencil = Stencil::of<kernels::Sobel>({call.input.peak()});
-  return filtered(call, [&](PlaneId plane) { return call.builder.make(stencil, {plane}); });
-}
-
 Picture threshold(const Call& call) {
   Builder& builder = call.builder;
-  const std::optional<int> level = call.arguments.find<int>("level");
-  if (level > call.input.peak()) {
-    throw ArgumentError("level", fmt::format("level is in the counts of its input, which has {} bits; use 0 to {}",
-                                             call.input.encoding.bits, call.input.peak()));
-  }
+  const std::optional<int> level = counts_given(call, "level");
   Picture picture = level ? as_gray_or_rgb(builder, call.input) : as_gray(builder, call.input);
   auto stencil = Stencil::of<kernels::Threshold>({level.value_or(0)});
   if (!level) {
@@ -45,18 +34,11 @@ Picture diff_from_previous(const Call& call) {
 }
 
 Picture diff(const Call& call) {
-  const std::optional<Reference> reference = call.arguments.find<Reference>("other");
-  if (!reference) return diff_from_previous(call);
+  if (!call.arguments.has("other")) return diff_from_previous(call);
 
   Builder& builder = call.builder;
   Picture picture = as_gray_or_rgb(builder, call.input);
-  const Picture& named = call.values[reference->value];
-  if (named.size != picture.size) {
-    throw ArgumentError(
-        "other", fmt::format("diff needs pictures of one size, but @{} is {}x{} and its input {}x{}", reference->name,
-                             named.size.width, named.size.height, picture.size.width, picture.size.height));
-  }
-  const Picture other = recoloured(builder, debayered(builder, named), picture.encoding);
+  const Picture other = recoloured(builder, debayered(builder, other_picture(call, "diff")), picture.encoding);
   for (std::size_t channel = 0; channel < picture.planes.size(); ++channel) {
     PlaneId& plane = picture.planes[channel];
     plane = builder.make(Stencil::of<kernels::Distance>({1}), {plane, other.planes[channel]});
@@ -68,12 +50,9 @@ Picture diff(const Call& call) {
 
 std::vector<Descriptor> detection_steps() {
   return {
-      {.name = "sobel",
-       .summary = "The strength of edges: |gx| + |gy| of the 3x3 gradients, up to the highest count",
-       .example = "gray | sobel",
-       .lower = sobel},
       {.name = "threshold",
        .summary = "255 above a level, else 0",
+       .details = "The result has 8 bits.",
        .example = "threshold 25",
        .parameters = {{.name = "level",
                        .summary = "In the input's counts. Otsu's method picks one for each frame, from its grey",

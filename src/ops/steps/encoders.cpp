@@ -52,6 +52,7 @@ std::vector<Descriptor> encoder_steps() {
   return {
       {.name = "jpeg",
        .summary = "Encodes each frame as a baseline JPEG file, grey if the picture is",
+       .details = "See [JPEG](jpeg.md).",
        .example = "jpeg quality=75",
        .parameters = {{.name = "quality",
                        .summary = "On libjpeg's scale: higher is better and larger",

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/conversion.hpp"
-#include "ops/descriptor.hpp"
+#include "ops/filter.hpp"
 
 namespace framelane::ops {
 namespace {
@@ -28,7 +27,8 @@ Size size_asked(const Arguments& arguments, Size input) {
 }
 
 Picture resize(const Call& call) {
-  const auto method = call.arguments.choice<Method>("method", {Method::nearest, Method::linear, Method::area});
+  const auto method = call.arguments.choice<Method>(
+      "method", {Method::nearest, Method::linear, Method::area, Method::cubic, Method::lanczos});
   return resized(call.builder, call.input, size_asked(call.arguments, call.input.size),
                  method.value_or(Method::automatic));
 }
@@ -47,26 +47,9 @@ Picture crop(const Call& call) {
     throw ArgumentError("size", fmt::format("a crop of {}x{} does not fit in a picture of {}x{}", size.width,
                                             size.height, whole.width, whole.height));
   }
-  const auto offset = [&](std::string_view axis, int spare) {
-    const int value = call.arguments.find<int>(axis).value_or(spare / 2);
-    if (value > spare) {
-      throw ArgumentError(axis, fmt::format("the crop leaves the picture of {}x{}; use {} from 0 to {}", whole.width,
-                                            whole.height, axis, spare));
-    }
-    return value;
-  };
-  const int x = offset("x", whole.width - size.width);
-  const int y = offset("y", whole.height - size.height);
+  const int x = offset_given(call, "x", whole.width - size.width, whole);
+  const int y = offset_given(call, "y", whole.height - size.height, whole);
   return cropped(call.builder, call.input, x, y, size);
-}
-
-Parameter crop_offset(std::string_view name, std::string_view summary, Scale scale) {
-  return {.name = name,
-          .summary = summary,
-          .takes = Takes::integer,
-          .high = max_side - 1,
-          .scale = scale,
-          .otherwise = "centred"};
 }
 
 }  // namespace
@@ -75,6 +58,11 @@ std::vector<Descriptor> geometry_steps() {
   return {
       {.name = "resize",
        .summary = "Scales to any size",
+       .details =
+           "Linear and area are ±1, and so are cubic and Lanczos when they enlarge. Nearest is `INTER_NEAREST_EXACT`. "
+           "Where a pixel's centre falls exactly between two inputs of an even row it takes the later one, as current "
+           "OpenCV does and 4.6 does not. At a few ratios, such as 81 to 90, OpenCV's `INTER_AREA` enlarges a row or "
+           "column from the wrong pixel, and area here from the one under it.",
        .example = "resize 1280x720",
        .parameters = {{.name = "size",
                        .summary = "The result's size",
@@ -89,18 +77,20 @@ std::vector<Descriptor> geometry_steps() {
                        .scale = Scale::columns,
                        .otherwise = "follows from size"},
                       {.name = "method",
-                       .summary = "How pixels are interpolated",
-                       .words = {"nearest", "linear", "area"},
+                       .summary =
+                           "How pixels are interpolated. Cubic and Lanczos are sharper, and filter when they reduce",
+                       .words = {"nearest", "linear", "area", "cubic", "lanczos"},
                        .otherwise = "linear along an axis that grows, and area along one that shrinks"}},
        .check = check_resize,
        .lower = resize,
        .aspect = aspect_after_resize},
       {.name = "crop",
        .summary = "Cuts out a rectangle",
+       .details = "A mosaic's order follows the offset, and subsampled YUV at an odd offset becomes 4:4:4.",
        .example = "crop 640x480 x=100 y=50",
        .parameters = {{.name = "size", .summary = "The result's size", .takes = Takes::size, .positional = true},
-                      crop_offset("x", "The first column that is kept", Scale::columns),
-                      crop_offset("y", "The first row that is kept", Scale::rows)},
+                      offset_parameter("x", "The first column that is kept", Scale::columns),
+                      offset_parameter("y", "The first row that is kept", Scale::rows)},
        .lower = crop},
   };
 }

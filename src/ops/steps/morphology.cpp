@@ -93,6 +93,7 @@ Descriptor describe(std::string_view name, std::string_view summary, std::string
                     Picture (*lower)(const Call&)) {
   return {.name = name,
           .summary = summary,
+          .details = "Exact, with `times` as OpenCV's iterations.",
           .example = example,
           .parameters = {{.name = "size", .summary = "The window's size", .takes = Takes::window, .positional = true},
                          {.name = "shape",

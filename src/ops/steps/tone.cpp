@@ -57,12 +57,18 @@ Picture gamma(const Call& call) {
   return through_curve(call, [&](double linear) { return power ? std::pow(linear, 1 / *power) : srgb(linear); });
 }
 
+Picture invert(const Call& call) {
+  const auto stencil = graph::Stencil::of<kernels::Invert>({call.input.peak()});
+  return filtered(call, [&](PlaneId plane) { return call.builder.make(stencil, {plane}); });
+}
+
 }  // namespace
 
 std::vector<Descriptor> tone_steps() {
   return {
       {.name = "matrix",
        .summary = "Mixes red, green and blue, as a camera's colour correction does",
+       .details = "Weights are from -16 to 16.",
        .example = "matrix 1.6,-0.4,-0.2,-0.3,1.5,-0.2,0,-0.5,1.5",
        .parameters = {{.name = "rows",
                        .summary = "Three rows of three weights, each row with an offset in counts after it if wanted",
@@ -81,6 +87,10 @@ std::vector<Descriptor> tone_steps() {
                        .words = {"srgb"},
                        .positional = true}},
        .lower = gamma},
+      {.name = "invert",
+       .summary = "The negative: the highest count less each value",
+       .example = "invert",
+       .lower = invert},
   };
 }
 

@@ -125,6 +125,7 @@ class Control {
     const bool has_width = slider(name_.c_str(), size.width);
     if (has_width && is_square) size.height = size.width;
     if (!slider("height", size.height) && !has_width) return std::nullopt;
+    if (parameter_.odd) size = {size.width | 1, size.height | 1};
     return size.width == size.height ? fmt::format("{}", size.width) : fmt::format("{}x{}", size.width, size.height);
   }
 

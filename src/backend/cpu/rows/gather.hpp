@@ -6,6 +6,9 @@ using Unsigned = Vector<std::uint32_t>;
 
 inline constexpr int outputs_at_once = lanes_of<std::int32_t>;
 
+/// Quick results across are kept this much lower, so that 16 signed bits hold an overshoot to either side.
+inline constexpr int quick_bias = 1 << 14;
+
 /// Adds up products of 16-bit values that come two to a lane.
 class QuickSum {
  public:
@@ -26,22 +29,27 @@ class QuickSum {
   Ints spare_;
 };
 
-/// Adds up products of 32-bit values in 64 bits.
+/// Adds up products of signed 32-bit values in 64 bits.
 class FineSum {
  public:
   explicit FineSum(std::uint64_t start) : even_(hn::Set(as_longs, start)), odd_(even_) {}
 
   void add(Unsigned values, Unsigned weights) {
-    even_ = hn::Add(even_, hn::MulEven(values, weights));
-    odd_ = hn::Add(odd_, hn::MulEven(odd_lanes(values), odd_lanes(weights)));
+    even_ = hn::Add(even_, even_products(values, weights));
+    odd_ = hn::Add(odd_, even_products(odd_lanes(values), odd_lanes(weights)));
   }
 
   template <int Shift>
   [[nodiscard]] Ints result() const {
-    return hn::BitCast(as_ints, hn::Or(hn::ShiftRight<Shift>(even_), hn::ShiftLeft<32>(hn::ShiftRight<Shift>(odd_))));
+    return hn::OddEven(hn::BitCast(as_ints, hn::ShiftLeft<32 - Shift>(odd_)),
+                       hn::BitCast(as_ints, hn::ShiftRight<Shift>(even_)));
   }
 
  private:
+  static Vector<std::uint64_t> even_products(Unsigned a, Unsigned b) {
+    return hn::BitCast(as_longs, hn::MulEven(hn::BitCast(as_ints, a), hn::BitCast(as_ints, b)));
+  }
+
   static Unsigned odd_lanes(Unsigned values) {
     return hn::BitCast(as_unsigned, hn::ShiftRight<32>(hn::BitCast(as_longs, values)));
   }
@@ -96,7 +104,7 @@ HWY_FLATTEN void across_row(const ColumnTaps& taps, const Byte* in, Byte* out, i
     if constexpr (How == Weighing::single) {
       store_as(hn::BitCast(as_ints, hn::And(pair(0), low_word)), samples<T>(out) + x);
     } else if constexpr (How == Weighing::quick) {
-      QuickSum sum(0);
+      QuickSum sum(-(quick_bias << Quick::row_shift));
       sum.add(pair(0), weight(0));
       for (std::size_t i = 1; i < pairs; ++i) sum.add(pair(i), weight(i));
       store_as(sum.result<Quick::row_shift>(), samples<std::int16_t>(out) + x);
@@ -119,7 +127,9 @@ HWY_FLATTEN void run_row(const ColumnTaps& taps, const Byte* in, Byte* out, int 
   const T* from = samples<T>(in + taps.starts.front());
   for_blocks<lanes_of<Result>>(width, false, [&](std::ptrdiff_t x) HWY_ATTR {
     const auto values = hn::PromoteTo(tag, hn::LoadU(hn::Rebind<T, decltype(tag)>(), from + x));
-    hn::StoreU(hn::ShiftLeft<Scheme::weight_bits - Scheme::row_shift>(values), tag, samples<Result>(out) + x);
+    const auto bias = hn::Set(tag, sizeof(Result) == 2 ? quick_bias : 0);
+    hn::StoreU(hn::Sub(hn::ShiftLeft<Scheme::weight_bits - Scheme::row_shift>(values), bias), tag,
+               samples<Result>(out) + x);
   });
 }
 
@@ -134,11 +144,11 @@ HWY_FLATTEN inline void quick_down_row(const Ring& in, int first, const int* wei
   for (int i = 0; i < count; i += 2) {
     const int next = std::min(i + 1, count - 1);
     pairs[pair_count++] = {samples<Word>(in.row(first + i)), samples<Word>(in.row(first + next)),
-                           static_cast<std::uint32_t>(weights[i] | (next > i ? weights[next] << 16 : 0))};
+                           static_cast<std::uint32_t>((weights[i] & 0xffff) | (next > i ? weights[next] << 16 : 0))};
   }
   const auto weighed = [&](std::ptrdiff_t x) HWY_ATTR {
-    QuickSum even(Quick::rounding);
-    QuickSum odd(Quick::rounding);
+    QuickSum even(Quick::rounding + (quick_bias << Quick::weight_bits));
+    QuickSum odd = even;
     for (int i = 0; i < pair_count; ++i) {
       const Words upper = hn::LoadU(as_words, pairs[i].upper + x);
       const Words lower = hn::LoadU(as_words, pairs[i].lower + x);
@@ -150,10 +160,8 @@ HWY_FLATTEN inline void quick_down_row(const Ring& in, int first, const int* wei
     }
     return narrowed({even.result<Quick::final_shift>(), odd.result<Quick::final_shift>()}).words;
   };
-  for_blocks<lanes_of<Word>>(width, ends_exactly(width), [&](std::ptrdiff_t x) HWY_ATTR {
-    const hn::Rebind<Byte, hn::ScalableTag<Word>> tag;
-    hn::StoreU(hn::DemoteTo(tag, hn::BitCast(hn::ScalableTag<std::int16_t>(), weighed(x))), tag, out + x);
-  });
+  for_blocks<lanes_of<Word>>(width, ends_exactly(width),
+                             [&](std::ptrdiff_t x) HWY_ATTR { store_as_bytes(weighed(x), out + x); });
 }
 
 template <class T>

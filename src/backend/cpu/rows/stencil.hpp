@@ -1,5 +1,5 @@
 // Runs an operator along a row. Its even and its odd columns are evaluated apart, so that each has one Site, and so
-// that bytes become 16-bit lanes by a mask or a shift.
+// that bytes become 16-bit lanes by a mask or a shift. Words that have one Site everywhere are taken as they lie.
 
 template <class T>
 constexpr int top_of = sizeof(T) == 1 ? 0xff : 0xffff;
@@ -35,6 +35,12 @@ inline void store_columns(Narrow even, Narrow odd, Word* to) {
   hn::StoreInterleaved2(even.words, odd.words, as_words, to);
 }
 
+inline void store_columns(Narrow all, Byte* to) { store_as_bytes(all.words, to); }
+inline void store_columns(Narrow all, Word* to) { hn::StoreU(all.words, as_words, to); }
+
+template <class Op, class T>
+constexpr bool takes_all_columns = sizeof(T) == 2 && !Op::footprint.sees_column_parity();
+
 template <class Op>
 constexpr int rows_of = 2 * Op::footprint.radius_y + (Op::footprint.down == Rate::half ? 2 : 1);
 
@@ -42,7 +48,9 @@ constexpr int rows_of = 2 * Op::footprint.radius_y + (Op::footprint.down == Rate
 template <class Op, class T, int Parity>
 struct Taps {
   /// The input columns from one lane to the next.
-  static constexpr int step = Op::footprint.across == Rate::twice ? 1 : Op::footprint.across == Rate::same ? 2 : 4;
+  static constexpr int step = takes_all_columns<Op, T> || Op::footprint.across == Rate::twice ? 1
+                              : Op::footprint.across == Rate::same                            ? 2
+                                                                                              : 4;
 
   InRows rows;
   std::ptrdiff_t x;
@@ -51,7 +59,7 @@ struct Taps {
     const int column = Parity * step / 2 + dx;
     const int phase = column & (step - 1);
     const T* row = samples<T>(rows[Op::footprint.radius_y + dy]);
-    return {{every<step>(row + (x * step >> 1) + (column - phase), phase)}};
+    return {{every<step>(row + (takes_all_columns<Op, T> ? x : x * step >> 1) + (column - phase), phase)}};
   }
 };
 
@@ -62,12 +70,10 @@ auto evaluate(const typename Op::Params& params, InRows rows, std::ptrdiff_t x,
   return Op::template at<Site>(params, Taps<Op, From, Parity>{rows + Input * rows_of<Op>, x}...);
 }
 
-template <class To, class Even, class Odd, int... Output>
-void store_outputs(const Even& even, const Odd& odd, OutRows rows, std::ptrdiff_t x,
-                   std::integer_sequence<int, Output...> /*outputs*/) {
-  (store_columns(within<0, top_of<To>>(output<Output>(even)).lanes, within<0, top_of<To>>(output<Output>(odd)).lanes,
-                 samples<To>(rows[Output]) + x),
-   ...);
+template <class To, int Output, int Outputs, class... Results>
+void store_outputs(OutRows rows, std::ptrdiff_t x, const Results&... results) {
+  store_columns(within<0, top_of<To>>(output<Output>(results)).lanes..., samples<To>(rows[Output]) + x);
+  if constexpr (Output + 1 < Outputs) store_outputs<To, Output + 1, Outputs>(rows, x, results...);
 }
 
 template <class Op, class From, class To, int FirstX, int Y>
@@ -77,24 +83,23 @@ HWY_FLATTEN void stencil_row(const void* param_bytes, InRows in, OutRows out, in
   std::memcpy(&params, param_bytes, sizeof params);
   const auto from = held<Op::footprint.inputs * rows_of<Op>>(in);
   const auto to = held<Op::footprint.outputs>(out);
-  for_blocks<2 * lanes_of<Word>>(width, ends_exactly(width), [&](std::ptrdiff_t x) HWY_ATTR {
+  constexpr int pixels = (takes_all_columns<Op, From> ? 1 : 2) * lanes_of<Word>;
+  for_blocks<pixels>(width, ends_exactly(width), [&](std::ptrdiff_t x) HWY_ATTR {
     constexpr std::make_integer_sequence<int, Op::footprint.inputs> inputs;
-    const auto even = evaluate<Op, From, To, FirstX, Y, 0>(params, from.data(), x, inputs);
-    const auto odd = evaluate<Op, From, To, FirstX, Y, 1>(params, from.data(), x, inputs);
-    store_outputs<To>(even, odd, to.data(), x, std::make_integer_sequence<int, Op::footprint.outputs>());
+    const auto first = evaluate<Op, From, To, FirstX, Y, 0>(params, from.data(), x, inputs);
+    if constexpr (takes_all_columns<Op, From>) {
+      store_outputs<To, 0, Op::footprint.outputs>(to.data(), x, first);
+    } else {
+      const auto odd = evaluate<Op, From, To, FirstX, Y, 1>(params, from.data(), x, inputs);
+      store_outputs<To, 0, Op::footprint.outputs>(to.data(), x, first, odd);
+    }
   });
-}
-
-template <class From, class To>
-constexpr bool allows(Depths depths) {
-  return depths == Depths::any || (depths == Depths::kept && sizeof(From) == sizeof(To)) ||
-         (sizeof(To) == 1 && (depths == Depths::to_bytes || sizeof(From) == 1));
 }
 
 /// Parities that an operator cannot see share one function.
 template <class Op, class From, class To>
 StencilRow stencil_at(int x, int y) {
-  if constexpr (allows<From, To>(Op::footprint.depths)) {
+  if constexpr (allows(Op::footprint.depths, sizeof(From) == 2, sizeof(To) == 2)) {
     constexpr int odd_x = Op::footprint.period - 1;
     constexpr int odd_y = Op::footprint.down == Rate::twice ? 1 : odd_x;
     if (y == 0) return x == 0 ? stencil_row<Op, From, To, 0, 0> : stencil_row<Op, From, To, odd_x, 0>;
@@ -112,9 +117,9 @@ StencilRow stencil_from(const StencilVariant& variant) {
 template <class... Op>
 StencilRow stencil_among(OperatorList<Op...> /*operators*/, const StencilVariant& variant) {
   StencilRow found = nullptr;
-  ((found = variant.name != Op::name      ? found
-            : variant.from == Depth::byte ? stencil_from<Op, Byte>(variant)
-                                          : stencil_from<Op, Word>(variant)),
+  ((found = variant.name != static_cast<const char*>(Op::name) ? found
+            : variant.from == Depth::byte                      ? stencil_from<Op, Byte>(variant)
+                                                               : stencil_from<Op, Word>(variant)),
    ...);
   return found;
 }

@@ -11,6 +11,7 @@ inline constexpr hn::ScalableTag<Word> as_words;
 inline constexpr hn::ScalableTag<std::int32_t> as_ints;
 inline constexpr hn::ScalableTag<std::uint32_t> as_unsigned;
 inline constexpr hn::ScalableTag<std::uint64_t> as_longs;
+inline constexpr hn::ScalableTag<float> as_floats;
 
 template <class T>
 using Vector = hn::Vec<hn::ScalableTag<T>>;
@@ -45,6 +46,12 @@ void for_blocks(int width, bool exactly, Body body) {
   for (std::ptrdiff_t x = 0; x < width; x += Pixels) body(x < last ? x : last);
 }
 
+/// Takes the words as signed, and saturates them.
+inline void store_as_bytes(Words words, Byte* to) {
+  const hn::Rebind<Byte, hn::ScalableTag<Word>> tag;
+  hn::StoreU(hn::DemoteTo(tag, hn::BitCast(hn::ScalableTag<std::int16_t>(), words)), tag, to);
+}
+
 struct Narrow {
   Words words;
 
@@ -54,6 +61,8 @@ struct Narrow {
 inline Narrow operator+(Narrow a, Narrow b) { return {hn::Add(a.words, b.words)}; }
 inline Narrow operator-(Narrow a, Narrow b) { return {hn::Sub(a.words, b.words)}; }
 inline Narrow operator*(Narrow a, int factor) { return {hn::Mul(a.words, Narrow::all(factor).words)}; }
+inline Narrow operator&(Narrow a, Narrow b) { return {hn::And(a.words, b.words)}; }
+inline Narrow operator^(Narrow a, Narrow b) { return {hn::Xor(a.words, b.words)}; }
 inline Narrow lower(Narrow a, Narrow b) { return {hn::Min(a.words, b.words)}; }
 inline Narrow higher(Narrow a, Narrow b) { return {hn::Max(a.words, b.words)}; }
 
@@ -96,4 +105,21 @@ inline Wide widened(Narrow a) {
           hn::BitCast(as_ints, hn::ShiftRight<16>(pairs))};
 }
 
-inline Narrow narrowed(Wide a) { return {hn::BitCast(as_words, hn::Or(a.even, hn::ShiftLeft<16>(a.odd)))}; }
+inline Narrow narrowed(Wide a) {
+  return {hn::BitCast(as_words, hn::OrAnd(hn::ShiftLeft<16>(a.odd), a.even, hn::Set(as_ints, 0xffff)))};
+}
+
+struct Real {
+  Vector<float> even;
+  Vector<float> odd;
+
+  static Real all(float value) { return {hn::Set(as_floats, value), hn::Set(as_floats, value)}; }
+};
+
+inline Real operator+(Real a, Real b) { return {hn::Add(a.even, b.even), hn::Add(a.odd, b.odd)}; }
+inline Real operator-(Real a, Real b) { return {hn::Sub(a.even, b.even), hn::Sub(a.odd, b.odd)}; }
+inline Real operator*(Real a, Real b) { return {hn::Mul(a.even, b.even), hn::Mul(a.odd, b.odd)}; }
+inline Real operator/(Real a, Real b) { return {hn::Div(a.even, b.even), hn::Div(a.odd, b.odd)}; }
+inline Real root(Real a) { return {hn::Sqrt(a.even), hn::Sqrt(a.odd)}; }
+inline Wide bits_of(Real a) { return {hn::BitCast(as_ints, a.even), hn::BitCast(as_ints, a.odd)}; }
+inline Real from_bits(Wide a) { return {hn::BitCast(as_floats, a.even), hn::BitCast(as_floats, a.odd)}; }
