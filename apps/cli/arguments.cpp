@@ -119,10 +119,9 @@ Request parse_arguments(int count, const char* const* arguments) {
                   outputs);
   add_job_options(*add_command("explain", Request::Command::explain, "Say what run would do, and write nothing"),
                   request.job, outputs);
-  add_command("ops", Request::Command::ops, "List the steps, or one step's parameters")
-      ->footer("")
-      ->add_option("NAME", request.text, "A step")
-      ->type_name("");
+  CLI::App& ops = *add_command("ops", Request::Command::ops, "List the steps, or one step's parameters")->footer("");
+  CLI::Option* const step = ops.add_option("NAME", request.text, "A step")->type_name("");
+  ops.add_flag("--markdown", request.markdown, "Print the reference page of all steps")->excludes(step);
 
   try {
     app.parse(count, arguments);

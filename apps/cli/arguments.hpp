@@ -14,6 +14,7 @@ struct Request {
   Job job{};
   /// The help or the version to print, or the step that `ops` is asked about.
   std::string text{};
+  bool markdown = false;
 };
 
 /// Throws a UsageError for a wrong command line.

@@ -38,6 +38,7 @@ Status perform(const Request& request) {
     case Request::Command::print:
       return print(request.text);
     case Request::Command::ops:
+      if (request.markdown) return print(steps_page());
       return print(request.text.empty() ? list_steps() : describe_step(request.text));
     case Request::Command::explain:
       return print(explain(request.job));
