@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "props.hpp"
+
 namespace framelane::bench {
 namespace {
 
@@ -22,6 +24,8 @@ constexpr Tolerance one_level{1};
 constexpr Tolerance two_roundings{2};
 /// A level's difference before a threshold flips the few pixels that lie on it.
 constexpr Tolerance thresholded{0, 0.02};
+/// The peer's map is in floats, so a few positions round to the next 32nd of a pixel.
+constexpr Tolerance remapped{1, 0.001};
 
 std::string resize_to(Size size) { return fmt::format("resize {}x{}", size.width, size.height); }
 
@@ -57,8 +61,31 @@ Case sobel(Size size, Bar on_gpu) {
 Case pad_rgb(Size size) { return step(Job::pad_rgb, "convert rgb0", {Format::rgb24, size}, Format::rgb0, exact, {2}); }
 
 Case resize(Job job, Format format, Size to) {
-  const std::string pipeline = resize_to(to) + (job == Job::resize_area ? " method=area" : " method=linear");
+  const std::string pipeline = resize_to(to) + (job == Job::resize_area ? " method=area"
+                                                : job == Job::cubic     ? " method=cubic"
+                                                : job == Job::lanczos   ? " method=lanczos"
+                                                                        : " method=linear");
   return {job, pipeline, {format, full_hd}, {format, to}, cpu_step, gpu_step, one_level};
+}
+
+Case filter(Job job, std::string_view name, int window, Format format, Tolerance tolerance) {
+  return {
+      job,   fmt::format("{} {}", name, window), {format, full_hd}, {format, full_hd}, cpu_step, gpu_step, tolerance,
+      window};
+}
+
+Case moved(Job job, std::string pipeline, Format format, Size to = full_hd) {
+  return {job, std::move(pipeline), {format, full_hd}, {format, to}, cpu_step, gpu_step, exact};
+}
+
+std::string balance() { return fmt::format("balance r={} b={}", balance_gains[0], balance_gains[2]); }
+
+Case colour_chain() {
+  const std::string pipeline =
+      fmt::format("levels black={} | debayer | {} | matrix {} | gamma srgb | {} | convert nv12", black_of_12_bits,
+                  balance(), fmt::join(colour_matrix, ","), resize_to(ultra_hd));
+  return {Job::colour_chain, pipeline, {Format::bayer_rggb12p, full_hd}, {Format::nv12, ultra_hd}, {}, {3},
+          two_roundings};
 }
 
 }  // namespace
@@ -107,6 +134,47 @@ std::vector<Case> cases() {
       step(Job::gamma, gamma, rgb, Format::rgb24, exact),
       step(Job::matrix, fmt::format("matrix {}", fmt::join(colour_matrix, ",")), rgb, Format::rgb24, one_level),
 
+      colour_chain(),
+      step(Job::unpack, "convert gray12", {Format::gray12p, full_hd}, Format::gray12, exact),
+      // Neither peer has such a method, and it is only checked to be near Malvar's. The tests hold it to its own.
+      with_cpu_bar({}, step(Job::directional, "debayer directional", mosaic, Format::rgb24, {16, 0.03}, {})),
+      step(Job::defects, "defects 0", gray, Format::gray, exact),
+      step(Job::levels, fmt::format("levels black={} white={}", black_level, white_level), gray, Format::gray,
+           one_level),
+      step(Job::balance, balance(), rgb, Format::rgb24, one_level),
+      step(Job::auto_balance, "balance auto", rgb, Format::rgb24, one_level),
+      step(Job::sharpen, "sharpen", gray, Format::gray, one_level),
+      filter(Job::blur, "blur", 3, Format::gray, one_level),
+      filter(Job::blur, "blur", 5, Format::gray, one_level),
+      filter(Job::blur, "blur", 5, Format::rgb24, one_level),
+      // OpenCV's own weights for bytes have only 8 bits.
+      filter(Job::blur, "blur", 15, Format::gray, two_roundings),
+      filter(Job::blur, "blur", 31, Format::gray, two_roundings),
+      filter(Job::box, "box", 5, Format::gray, one_level),
+      filter(Job::box, "box", 31, Format::gray, one_level),
+      filter(Job::median, "median", 3, Format::gray, exact),
+      filter(Job::median, "median", 5, Format::gray, exact),
+      filter(Job::median, "median", 9, Format::gray, exact),
+      step(Job::canny, fmt::format("canny low={} high={}", canny_low, canny_high), gray, Format::gray, exact),
+      step(Job::slope, "sobel axis=x", gray, Format::grays16, exact),
+      step(Job::sobel_l2, "sobel size=5 norm=l2", gray, Format::gray, one_level),
+      step(Job::invert, "invert", gray, Format::gray, exact),
+      step(Job::mask, fmt::format("load {} | @zone; mask @zone", zone_file), gray, Format::gray, exact),
+      resize(Job::cubic, Format::gray, quad_hd),
+      resize(Job::cubic, Format::rgb24, quad_hd),
+      resize(Job::lanczos, Format::gray, quad_hd),
+      moved(Job::pad, "pad 1920x1920", Format::rgb24, {1920, 1920}),
+      moved(Job::flip_across, "flip h", Format::gray),
+      moved(Job::flip_across, "flip h", Format::rgb24),
+      moved(Job::flip_down, "flip v", Format::rgb24),
+      moved(Job::rotate, "rotate 90", Format::gray, {1080, 1920}),
+      moved(Job::rotate, "rotate 90", Format::rgb24, {1080, 1920}),
+      step(Job::undistort, fmt::format("undistort {}", lens_file), gray, Format::gray, remapped),
+      step(Job::undistort, fmt::format("undistort {}", lens_file), rgb, Format::rgb24, remapped),
+      step(Job::tensor,
+           fmt::format("tensor mean={} std={}", fmt::join(tensor_means, ","), fmt::join(tensor_deviations, ",")), rgb,
+           Format::rgbpf32, {1e-5}),
+
       camera(awkward, {2 * awkward.width, 2 * awkward.height}, {3}, neighbour),
       camera(awkward, ultra_hd, {}, neighbour),
       motion(awkward, neighbour),
@@ -117,7 +185,10 @@ std::vector<Case> cases() {
 }
 
 std::string label(const Case& job) {
-  const std::string pipeline = job.job == Job::matrix ? "matrix" : job.pipeline;
+  const std::string pipeline = job.job == Job::matrix         ? "matrix"
+                               : job.job == Job::tensor       ? "tensor"
+                               : job.job == Job::colour_chain ? "colour chain to 4K nv12"
+                                                              : job.pipeline;
   return fmt::format("{}x{} {}: {}", job.input.size.width, job.input.size.height, name(job.input.format), pipeline);
 }
 

@@ -30,6 +30,31 @@ enum class Job : std::uint8_t {
   otsu,
   gamma,
   matrix,
+  // The peers of the rest are in the files that end in _steps.cpp.
+  colour_chain,
+  unpack,
+  directional,
+  defects,
+  levels,
+  balance,
+  auto_balance,
+  sharpen,
+  blur,
+  box,
+  median,
+  canny,
+  invert,
+  mask,
+  slope,
+  sobel_l2,
+  cubic,
+  lanczos,
+  pad,
+  flip_across,
+  flip_down,
+  rotate,
+  undistort,
+  tensor,
 };
 
 /// How many times as fast as the peer a case should be.
@@ -42,7 +67,7 @@ struct Bar {
 
 /// How far the result may be from OpenCV's: by more than `levels` in no more than `share` of its samples.
 struct Tolerance {
-  int levels = 0;
+  double levels = 0;
   double share = 0;
 };
 
@@ -54,7 +79,7 @@ struct Case {
   Bar on_cpu{};
   Bar on_gpu{};
   Tolerance tolerance{};
-  /// The width of a morphological step.
+  /// The width of a filter.
   int window = 0;
 };
 
@@ -62,6 +87,15 @@ constexpr int motion_threshold = 25;
 constexpr int edge_threshold = 60;
 constexpr double display_gamma = 2.2;
 constexpr std::array<float, 9> colour_matrix{1.6F, -0.4F, -0.2F, -0.3F, 1.5F, -0.2F, -0.1F, -0.5F, 1.6F};
+
+constexpr int black_of_12_bits = 256;
+constexpr int black_level = 16;
+constexpr int white_level = 235;
+constexpr std::array<float, 3> balance_gains{1.8F, 1, 1.5F};
+constexpr int canny_low = 50;
+constexpr int canny_high = 150;
+constexpr std::array<float, 3> tensor_means{0.485F, 0.456F, 0.406F};
+constexpr std::array<float, 3> tensor_deviations{0.229F, 0.224F, 0.225F};
 
 /// From RGB to limited-range BT.709, with the offsets in the last column.
 inline constexpr float rgb_to_yuv[3][4] = {{0.182586F, 0.614231F, 0.062007F, 16},

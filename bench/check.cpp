@@ -28,10 +28,15 @@ Mat malvar(const Mat& mosaic) {
   };
   const std::array estimates{mosaic, filtered(green), filtered(diagonal), filtered(beside), filtered(beside.t())};
   constexpr int by_site[4][3] = {{0, 1, 2}, {3, 0, 4}, {4, 0, 3}, {2, 1, 0}};
-  Mat rgb(mosaic.size(), CV_8UC3);
-  rgb.forEach<cv::Vec3b>([&](cv::Vec3b& pixel, const int* at) {
-    for (int c = 0; c < 3; ++c) pixel[c] = estimates[by_site[at[0] % 2 * 2 + at[1] % 2][c]].at<std::uint8_t>(at);
-  });
+  std::array<Mat, 3> channels;
+  for (int site = 0; site < 4; ++site) {
+    Mat cell = Mat::zeros(2, 2, CV_8U);
+    cell.data[site] = 1;
+    const Mat sites = cv::repeat(cell, mosaic.rows / 2, mosaic.cols / 2);
+    for (int c = 0; c < 3; ++c) estimates[by_site[site][c]].copyTo(channels[c], sites);
+  }
+  Mat rgb;
+  cv::merge(channels, rgb);
   return rgb;
 }
 
@@ -61,6 +66,24 @@ void write_rgb(const View& nv12, const Mat& rgb) {
   pixels.convertTo(rgb, CV_8U);
 }
 
+/// Up to the tone curve, as floats from 0 to 255. Each step rounds to 12 bits and clips.
+Mat developed(const Mat& packed) {
+  constexpr double peak = 4095;
+  const auto clip = [&](Mat& picture) { cv::min(picture, cv::Scalar::all(peak), picture); };
+  Mat picture;
+  unpack(packed, picture);
+  const double gain = peak / (peak - black_of_12_bits);
+  picture.convertTo(picture, -1, gain, -gain * black_of_12_bits);
+  clip(picture = malvar(picture));
+  cv::multiply(picture, cv::Scalar(balance_gains[0], balance_gains[1], balance_gains[2]), picture);
+  clip(picture);
+  picture.convertTo(picture, CV_32F);
+  cv::transform(picture, picture, cv::Matx33f(colour_matrix.data()));
+  picture.reshape(1).forEach<float>(
+      [&](float& value, const int* /*at*/) { value = 255 * srgb(std::clamp(value / peak, 0.0, 1.0)); });
+  return picture;
+}
+
 /// Where OpenCV's own function is another algorithm, this puts framelane's together from OpenCV's parts.
 Frame expected_result(const Case& job, const FramePair& inputs) {
   Frame result(job.output);
@@ -70,6 +93,10 @@ Frame expected_result(const Case& job, const FramePair& inputs) {
     case Job::camera:
       write_nv12(malvar(in), result);
       break;
+    case Job::colour_chain:
+      write_nv12(developed(in), result);
+      break;
+    case Job::directional:
     case Job::malvar:
     case Job::debayer_resize:
       cv::resize(malvar(in), out, out.size());
@@ -91,7 +118,7 @@ Frame expected_result(const Case& job, const FramePair& inputs) {
 }
 
 /// The share of samples that are more than `levels` apart.
-double share_apart(const View& expected, const View& result, int levels) {
+double share_apart(const View& expected, const View& result, double levels) {
   double apart = 0;
   for (int plane = 0; plane < plane_count(expected.type.format); ++plane) {
     Mat distance;

@@ -8,14 +8,15 @@
 #include "framelane/error.hpp"
 #include "jpeg.hpp"
 #include "measure.hpp"
+#include "props.hpp"
 
 namespace framelane::bench {
 namespace {
 
-constexpr const char* usage = R"(Usage: framelane_bench [--device cpu|cuda] [FILTER]
+constexpr const char* usage = R"(Usage: framelane_bench [--device cpu|cuda] [FILTER]...
 
-Times framelane beside OpenCV on the CPU and beside NPP and nvJPEG on a GPU, and checks every output. FILTER keeps the cases whose
-names contain it. The status is 1 if a check fails, but not if a bar is missed.
+Times framelane beside OpenCV on the CPU and beside NPP and nvJPEG on a GPU, and checks every output. Filters keep the cases whose
+names contain any of them. The status is 1 if a check fails, but not if a bar is missed.
 )";
 
 /// The share of the floor's speed that counts as near it.
@@ -23,7 +24,7 @@ constexpr double near_floor = 0.8;
 
 struct Request {
   Device device;
-  std::string filter;
+  std::vector<std::string> filters;
   bool help = false;
 };
 
@@ -35,14 +36,15 @@ Request parse(std::span<char*> arguments) {
       request.help = true;
     } else if (argument == "--device" && i + 1 < arguments.size()) {
       request.device = parse_device(arguments[++i]);
-    } else if (!argument.starts_with('-') && request.filter.empty()) {
-      request.filter = argument;
+    } else if (!argument.starts_with('-')) {
+      request.filters.emplace_back(argument);
     } else {
       throw UsageError(fmt::format("unexpected '{}'\n\n{}", argument, usage));
     }
   }
   if (request.device.index != 0)
     throw UsageError("the benchmark takes the first GPU: choose with CUDA_VISIBLE_DEVICES");
+  if (request.filters.empty()) request.filters = {""};
   return request;
 }
 
@@ -96,8 +98,9 @@ bool compare_on_gpu([[maybe_unused]] const std::vector<Case>& jobs, [[maybe_unus
   const std::string reason = why_unusable(Device::cuda());
   if (reason.empty()) {
     const std::unique_ptr<Rig> rig = make_gpu_rig();
-    const bool passed = print_table(*rig, jobs, scene);
-    return compare_jpeg(*rig, scene, request.filter) && passed;
+    bool passed = print_table(*rig, jobs, scene);
+    for (const std::string& filter : request.filters) passed = compare_jpeg(*rig, scene, filter) && passed;
+    return passed;
   }
 #else
   const std::string reason = "this build did not find NPP";
@@ -113,11 +116,21 @@ int run(const Request& request) {
     return 0;
   }
   std::vector<Case> jobs = cases();
-  std::erase_if(jobs, [&](const Case& job) { return label(job).find(request.filter) == std::string::npos; });
-  if (jobs.empty() && !request.filter.starts_with("jpeg"))
-    throw UsageError(fmt::format("no case has '{}' in its name", request.filter));
+  const auto matches = [](const Case& job, const std::string& filter) {
+    return label(job).find(filter) != std::string::npos;
+  };
+  std::erase_if(jobs, [&](const Case& job) {
+    return std::ranges::none_of(request.filters, [&](const std::string& filter) { return matches(job, filter); });
+  });
+  for (const std::string& filter : request.filters) {
+    if (!filter.starts_with("jpeg") &&
+        std::ranges::none_of(jobs, [&](const Case& job) { return matches(job, filter); })) {
+      throw UsageError(fmt::format("no case has '{}' in its name", filter));
+    }
+  }
 
   const Scene scene;
+  const Props props;
   const Device::Kind kind = request.device.kind;
   const bool cpu_passed = kind == Device::Kind::cuda || compare_on_cpu(jobs, scene);
   const bool gpu_passed = kind == Device::Kind::cpu || compare_on_gpu(jobs, scene, request);

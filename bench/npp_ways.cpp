@@ -1,70 +1,13 @@
 #include "npp_ways.hpp"
 
-#include <fmt/format.h>
-#include <nppi.h>
-
 #include <opencv2/imgproc.hpp>
 
-#include "framelane/error.hpp"
+#include "npp_image.hpp"
 #include "opencv_ways.hpp"
 #include "pictures.hpp"
 
 namespace framelane::bench {
 namespace {
-
-/// Positive statuses are only warnings, and the check of the output shows whether one mattered.
-void check(NppStatus status) {
-  if (status < 0) throw Error(fmt::format("NPP status {}", static_cast<int>(status)));
-}
-
-/// One plane on the GPU, as NPP's arguments.
-struct Image {
-  Npp8u* data = nullptr;
-  int step = 0;
-  NppiSize size{};
-  /// Null for a view's plane.
-  std::shared_ptr<std::uint8_t> owner{};
-
-  [[nodiscard]] NppiRect whole() const { return {0, 0, size.width, size.height}; }
-  [[nodiscard]] int pixel_bytes() const { return step / size.width; }
-};
-
-Image image_of(const View& view, int plane = 0) {
-  const int divisor = plane == 0 ? 1 : 2;
-  return {view.planes[plane].data,
-          static_cast<int>(view.planes[plane].stride),
-          {view.type.size.width / divisor, view.type.size.height / divisor}};
-}
-
-Image make_image(Size size, int pixel_bytes = 1) {
-  // NPP's kernels load whole words, and some of those reach past the last row's end.
-  constexpr std::size_t slack = 512;
-  auto owner = allocate_on_gpu(static_cast<std::size_t>(size.width) * size.height * pixel_bytes + slack);
-  return {owner.get(), size.width * pixel_bytes, {size.width, size.height}, owner};
-}
-
-Image upload(const cv::Mat& bytes) {
-  Image image = make_image({bytes.cols, bytes.rows});
-  bench::check(cudaMemcpy(image.data, bytes.data, bytes.total(), cudaMemcpyHostToDevice));
-  bench::check(cudaDeviceSynchronize());
-  return image;
-}
-
-/// Something that NPP does from one plane to another.
-using Step = std::function<void(const Image& in, const Image& out)>;
-
-Way way(std::string name, const Step& step) {
-  return {std::move(name), [step](const View& in, const View& out) { step(image_of(in), image_of(out)); }};
-}
-
-/// Runs the steps in turn, through two grey planes of the given size.
-Step chain(Size size, const std::vector<Step>& steps) {
-  return [steps, between = std::array{make_image(size), make_image(size)}](const Image& in, const Image& out) {
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-      steps[i](i == 0 ? in : between[(i - 1) % 2], i + 1 == steps.size() ? out : between[i % 2]);
-    }
-  };
-}
 
 enum class Extreme : std::uint8_t { minimum, maximum };
 
@@ -168,14 +111,6 @@ class Npp {
     };
   }
 
-  [[nodiscard]] Step under_mask(Extreme extreme, const cv::Mat& shape) const {
-    const auto function = extreme == Extreme::minimum ? nppiErodeBorder_8u_C1R_Ctx : nppiDilateBorder_8u_C1R_Ctx;
-    return [function, mask = upload(shape), npp = context_](const Image& in, const Image& out) {
-      check(function(in.data, in.step, in.size, {0, 0}, out.data, out.step, in.size, mask.data, mask.size,
-                     {mask.size.width / 2, mask.size.height / 2}, NPP_BORDER_REPLICATE, npp));
-    };
-  }
-
   /// Adds each way to erode or dilate by squares of these sides, after the steps in `before`.
   void add_morphologies(std::vector<Way>& ways, const std::vector<Step>& before,
                         const std::vector<std::pair<Extreme, int>>& squares) const {
@@ -218,7 +153,6 @@ class Npp {
     return ways;
   }
 
-  /// The one that converts first makes BT.601, as NPP has no other matrix from packed to planar.
   [[nodiscard]] std::vector<Way> camera() const {
     const Size size = job_.input.size;
     const auto last = [enlarge = debayer_and_resize(), convert = to_nv12().front().run,
@@ -226,19 +160,10 @@ class Npp {
       enlarge(image_of(in), rgb);
       convert(View::of({Format::rgb24, out.type.size}, rgb.data, 0, Memory::device), out);
     };
-    const auto first = [to_rgb = debayer(), enlarge = resize(NPPI_INTER_LINEAR), rgb = make_image(size, 3),
-                        small = std::array{make_image(size), make_image(size), make_image(size)},
-                        npp = context_](const View& in, const View& out) {
-      Npp8u* planes[3] = {};
-      for (int i = 0; i < 3; ++i) {
-        const Image to = image_of(out, i);
-        planes[i] = to.size.width == rgb.size.width && to.size.height == rgb.size.height ? to.data : small[i].data;
-      }
+    const auto first = [to_rgb = debayer(), finish = convert_and_resize(job_, context_), rgb = make_image(size, 3)](
+                           const View& in, const View& out) {
       to_rgb(image_of(in), rgb);
-      check(nppiRGBToYCbCr_8u_C3P3R_Ctx(rgb.data, rgb.step, planes, rgb.size.width, rgb.size, npp));
-      for (int i = 0; i < 3; ++i) {
-        if (planes[i] == small[i].data) enlarge(small[i], image_of(out, i));
-      }
+      finish(rgb, out);
     };
     return {{"converting last", last}, {"converting first", first, true}};
   }
@@ -269,7 +194,7 @@ class Npp {
 
  private:
   [[nodiscard]] Step over_box(Extreme extreme, NppiSize box, bool masked) const {
-    if (masked) return under_mask(extreme, cv::Mat::ones(box.height, box.width, CV_8U));
+    if (masked) return under_mask(extreme == Extreme::minimum, cv::Mat::ones(box.height, box.width, CV_8U), context_);
     const auto function = extreme == Extreme::minimum ? nppiFilterMinBorder_8u_C1R_Ctx : nppiFilterMaxBorder_8u_C1R_Ctx;
     return [function, box, npp = context_](const Image& in, const Image& out) {
       check(function(in.data, in.step, in.size, {0, 0}, out.data, out.step, in.size, box,
@@ -282,6 +207,31 @@ class Npp {
 };
 
 }  // namespace
+
+std::function<void(const Image&, const View&)> convert_and_resize(const Case& job, const NppStreamContext& context) {
+  const Size size = job.input.size;
+  return [enlarge = Npp(job, context).resize(NPPI_INTER_LINEAR),
+          small = std::array{make_image(size), make_image(size), make_image(size)},
+          context](const Image& rgb, const View& out) {
+    Npp8u* planes[3] = {};
+    for (int i = 0; i < 3; ++i) {
+      const Image to = image_of(out, i);
+      planes[i] = to.size.width == rgb.size.width && to.size.height == rgb.size.height ? to.data : small[i].data;
+    }
+    check(nppiRGBToYCbCr_8u_C3P3R_Ctx(rgb.data, rgb.step, planes, rgb.size.width, rgb.size, context));
+    for (int i = 0; i < 3; ++i) {
+      if (planes[i] == small[i].data) enlarge(small[i], image_of(out, i));
+    }
+  };
+}
+
+Step under_mask(bool erodes, const cv::Mat& shape, const NppStreamContext& context) {
+  const auto function = erodes ? nppiErodeBorder_8u_C1R_Ctx : nppiDilateBorder_8u_C1R_Ctx;
+  return [function, mask = upload(shape), context](const Image& in, const Image& out) {
+    check(function(in.data, in.step, in.size, {0, 0}, out.data, out.step, in.size, mask.data, mask.size,
+                   {mask.size.width / 2, mask.size.height / 2}, NPP_BORDER_REPLICATE, context));
+  };
+}
 
 std::vector<Way> npp_ways(const Case& job, const View& sample, const NppStreamContext& context) {
   const Npp npp(job, context);
@@ -296,8 +246,7 @@ std::vector<Way> npp_ways(const Case& job, const View& sample, const NppStreamCo
     case Job::open:
       return npp.squares({{Extreme::minimum, side}, {Extreme::maximum, side}});
     case Job::dilate_ellipse:
-      return {
-          way("mask", npp.under_mask(Extreme::maximum, cv::getStructuringElement(cv::MORPH_ELLIPSE, {side, side})))};
+      return {way("mask", under_mask(false, cv::getStructuringElement(cv::MORPH_ELLIPSE, {side, side}), context))};
     case Job::sobel:
       return {way("GradientVectorSobel", npp.sobel())};
     case Job::pad_rgb:
@@ -309,6 +258,7 @@ std::vector<Way> npp_ways(const Case& job, const View& sample, const NppStreamCo
                   chain(job.output.size, {npp.resize(NPPI_INTER_SUPER), npp.sobel(), npp.threshold(edge_threshold)}))};
     case Job::gray:
       return {way("RGBToGray", npp.gray())};
+    case Job::directional:
     case Job::malvar:
     case Job::bilinear:
       return {way("CFAToRGB", npp.debayer())};
@@ -316,6 +266,10 @@ std::vector<Way> npp_ways(const Case& job, const View& sample, const NppStreamCo
       return {way("Resize", npp.resize(NPPI_INTER_LINEAR))};
     case Job::resize_area:
       return {way("Resize", npp.resize(NPPI_INTER_SUPER))};
+    case Job::cubic:
+      return {way("Resize", npp.resize(NPPI_INTER_CUBIC))};
+    case Job::lanczos:
+      return {way("Resize", npp.resize(NPPI_INTER_LANCZOS))};
     case Job::to_nv12:
       return npp.to_nv12();
     case Job::from_nv12:
@@ -326,8 +280,9 @@ std::vector<Way> npp_ways(const Case& job, const View& sample, const NppStreamCo
       return {way("LUTPalette", npp.gamma())};
     case Job::matrix:
       return {way("ColorTwist", npp.matrix())};
+    default:
+      return npp_step_ways(job, sample, context);
   }
-  return {};
 }
 
 }  // namespace framelane::bench

@@ -15,18 +15,13 @@ using cv::Mat;
 /// OpenCV names a mosaic by its second row, from the second column on.
 constexpr int rggb_to_rgb = cv::COLOR_BayerBG2RGB;
 
-/// A way between frames of one plane each.
-template <class Work>
-Way way(std::string name, Work work) {
-  return {std::move(name), [work](const View& in, const View& out) mutable { work(mat_of(in), mat_of(out)); }};
-}
-
 Way conversion(int code) {
-  return way("cvtColor", [code](const Mat& in, const Mat& out) { cv::cvtColor(in, out, code); });
+  return way_of_mats("cvtColor", [code](const Mat& in, const Mat& out) { cv::cvtColor(in, out, code); });
 }
 
 Way resizing(int method) {
-  return way("resize", [method](const Mat& in, const Mat& out) { cv::resize(in, out, out.size(), 0, 0, method); });
+  return way_of_mats("resize",
+                     [method](const Mat& in, const Mat& out) { cv::resize(in, out, out.size(), 0, 0, method); });
 }
 
 /// A tightly packed 4:2:0 frame, as the one tall picture that cvtColor takes it for.
@@ -41,17 +36,9 @@ std::vector<Way> camera() {
     cv::resize(rgb, large, mat_of(out).size());
     cv::cvtColor(large, stacked(out), cv::COLOR_RGB2YUV_I420);
   };
-  auto first = [rgb = Mat(), yuv = Mat(), planes = std::vector<Mat>(3)](const View& in, const View& out) mutable {
+  auto first = [rgb = Mat(), finish = convert_and_resize()](const View& in, const View& out) mutable {
     cv::cvtColor(mat_of(in), rgb, rggb_to_rgb);
-    cv::cvtColor(rgb, yuv, cv::COLOR_RGB2YCrCb);
-    const std::array to{mat_of(out, 0), mat_of(out, 2), mat_of(out, 1)};
-    for (int i = 0; i < 3; ++i) {
-      if (to[i].size() == yuv.size()) planes[i] = to[i];
-    }
-    cv::split(yuv, planes.data());
-    for (int i = 0; i < 3; ++i) {
-      if (to[i].size() != yuv.size()) cv::resize(planes[i], to[i], to[i].size());
-    }
+    finish(rgb, out);
   };
   return {{"converting last", last, true}, {"converting first", first, true}};
 }
@@ -59,26 +46,27 @@ std::vector<Way> camera() {
 Mat box(int side) { return cv::getStructuringElement(cv::MORPH_RECT, {side, side}); }
 
 Way morphology(int operation, const Mat& shape) {
-  return way("morphologyEx", [=](const Mat& in, const Mat& out) { cv::morphologyEx(in, out, operation, shape); });
+  return way_of_mats("morphologyEx",
+                     [=](const Mat& in, const Mat& out) { cv::morphologyEx(in, out, operation, shape); });
 }
 
 Way motion(int window, bool merged) {
-  return way(merged ? "one dilation" : "open and close",
-             [merged, small = box(window), large = box(2 * window - 1), gray = Mat(), previous = Mat(), mask = Mat(),
-              spare = Mat()](const Mat& in, const Mat& out) mutable {
-               cv::cvtColor(in, gray, cv::COLOR_RGB2GRAY);
-               cv::absdiff(gray, previous.empty() ? gray : previous, mask);
-               std::swap(gray, previous);
-               cv::threshold(mask, mask, motion_threshold, 255, cv::THRESH_BINARY);
-               if (merged) {
-                 cv::erode(mask, spare, small);
-                 cv::dilate(spare, mask, large);
-                 cv::erode(mask, out, small);
-               } else {
-                 cv::morphologyEx(mask, spare, cv::MORPH_OPEN, small);
-                 cv::morphologyEx(spare, out, cv::MORPH_CLOSE, small);
-               }
-             });
+  return way_of_mats(merged ? "one dilation" : "open and close",
+                     [merged, small = box(window), large = box(2 * window - 1), gray = Mat(), previous = Mat(),
+                      mask = Mat(), spare = Mat()](const Mat& in, const Mat& out) mutable {
+                       cv::cvtColor(in, gray, cv::COLOR_RGB2GRAY);
+                       cv::absdiff(gray, previous.empty() ? gray : previous, mask);
+                       std::swap(gray, previous);
+                       cv::threshold(mask, mask, motion_threshold, 255, cv::THRESH_BINARY);
+                       if (merged) {
+                         cv::erode(mask, spare, small);
+                         cv::dilate(spare, mask, large);
+                         cv::erode(mask, out, small);
+                       } else {
+                         cv::morphologyEx(mask, spare, cv::MORPH_OPEN, small);
+                         cv::morphologyEx(spare, out, cv::MORPH_CLOSE, small);
+                       }
+                     });
 }
 
 class Sobel {
@@ -106,10 +94,10 @@ class Sobel {
   Mat magnitude_;
 };
 
-Way sobel(const Sobel& filter) { return way(filter.name(), filter); }
+Way sobel(const Sobel& filter) { return way_of_mats(filter.name(), filter); }
 
 Way edges(const Sobel& filter) {
-  return way(filter.name(), [gradient = filter, small = Mat()](const Mat& in, const Mat& out) mutable {
+  return way_of_mats(filter.name(), [gradient = filter, small = Mat()](const Mat& in, const Mat& out) mutable {
     cv::resize(in, small, out.size(), 0, 0, cv::INTER_AREA);
     gradient(small, out);
     cv::threshold(out, out, edge_threshold, 255, cv::THRESH_BINARY);
@@ -117,6 +105,20 @@ Way edges(const Sobel& filter) {
 }
 
 }  // namespace
+
+std::function<void(const Mat&, const View&)> convert_and_resize() {
+  return [yuv = Mat(), planes = std::vector<Mat>(3)](const Mat& rgb, const View& out) mutable {
+    cv::cvtColor(rgb, yuv, cv::COLOR_RGB2YCrCb);
+    const std::array to{mat_of(out, 0), mat_of(out, 2), mat_of(out, 1)};
+    for (int i = 0; i < 3; ++i) {
+      if (to[i].size() == yuv.size()) planes[i] = to[i];
+    }
+    cv::split(yuv, planes.data());
+    for (int i = 0; i < 3; ++i) {
+      if (to[i].size() != yuv.size()) cv::resize(planes[i], to[i], to[i].size());
+    }
+  };
+}
 
 cv::Mat gamma_table() {
   Mat table(1, 256, CV_8U);
@@ -143,7 +145,7 @@ std::vector<Way> opencv_ways(const Case& job) {
     case Job::pad_rgb:
       return {conversion(cv::COLOR_RGB2RGBA)};
     case Job::debayer_resize:
-      return {way("cvtColor, resize", [rgb = Mat()](const Mat& in, const Mat& out) mutable {
+      return {way_of_mats("cvtColor, resize", [rgb = Mat()](const Mat& in, const Mat& out) mutable {
         cv::cvtColor(in, rgb, rggb_to_rgb);
         cv::resize(rgb, out, out.size());
       })};
@@ -167,14 +169,17 @@ std::vector<Way> opencv_ways(const Case& job) {
                  cv::cvtColor(stacked(in), mat_of(out), cv::COLOR_YUV2RGB_NV12);
                }}};
     case Job::otsu:
-      return {way("threshold", [](const Mat& in, const Mat& out) { cv::threshold(in, out, 0, 255, cv::THRESH_OTSU); })};
+      return {way_of_mats("threshold",
+                          [](const Mat& in, const Mat& out) { cv::threshold(in, out, 0, 255, cv::THRESH_OTSU); })};
     case Job::gamma:
-      return {way("LUT", [table = gamma_table()](const Mat& in, const Mat& out) { cv::LUT(in, table, out); })};
+      return {way_of_mats("LUT", [table = gamma_table()](const Mat& in, const Mat& out) { cv::LUT(in, table, out); })};
     case Job::matrix:
-      return {way("transform",
-                  [](const Mat& in, const Mat& out) { cv::transform(in, out, cv::Matx33f(colour_matrix.data())); })};
+      return {way_of_mats("transform", [](const Mat& in, const Mat& out) {
+        cv::transform(in, out, cv::Matx33f(colour_matrix.data()));
+      })};
+    default:
+      return opencv_step_ways(job);
   }
-  return {};
 }
 
 }  // namespace framelane::bench

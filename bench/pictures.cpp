@@ -3,7 +3,9 @@
 #include <png.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <opencv2/imgproc.hpp>
 
@@ -17,6 +19,8 @@ constexpr int tile_width = 768;
 constexpr int tile_height = 512;
 constexpr int motion_x = 9;
 constexpr int motion_y = 7;
+
+bool is_packed(Format format) { return format == Format::gray12p || format == Format::bayer_rggb12p; }
 
 cv::Mat read_png(const std::filesystem::path& path) {
   png_image image{};
@@ -68,12 +72,30 @@ void write_mosaic(const cv::Mat& rgb, cv::Mat mosaic) {
   }
 }
 
+/// The 12 bits are linear light above a black level, as a sensor gives.
+void write_packed(const cv::Mat& bytes, const cv::Mat& packed) {
+  const auto count = [&](int y, int x) {
+    return black_of_12_bits + static_cast<int>(0.55 * (4095 - black_of_12_bits) *
+                                               std::pow(bytes.at<std::uint8_t>(y, x) / 255.0, display_gamma));
+  };
+  for (int y = 0; y < bytes.rows; ++y) {
+    for (int x = 0; x < bytes.cols; x += 2) {
+      const int pair = count(y, x) | count(y, x + 1) << 12;
+      std::memcpy(packed.data + y * packed.step + x / 2 * 3, &pair, 3);
+    }
+  }
+}
+
 Frame frame_of(const cv::Mat& rgb, const FrameType& type) {
   Frame frame(type);
   if (type.format == Format::nv12) {
     write_nv12(rgb, frame);
   } else if (type.format == Format::bayer_rggb8) {
     write_mosaic(rgb, mat_of(frame));
+  } else if (is_packed(type.format)) {
+    const cv::Mat mosaic(rgb.size(), CV_8U);
+    write_mosaic(rgb, mosaic);
+    write_packed(mosaic, mat_of(frame));
   } else if (type.format == Format::gray) {
     cv::cvtColor(rgb, mat_of(frame), cv::COLOR_RGB2GRAY);
   } else {
@@ -106,9 +128,16 @@ FramePair Scene::frames(const FrameType& type) const {
 
 cv::Mat mat_of(const View& view, int plane) {
   const PlaneShape shape = plane_shape(view.type, plane);
-  const int width = plane == 0 ? view.type.size.width : view.type.size.width / 2;
-  const int channels = static_cast<int>(shape.row_bytes) / width;
-  return {shape.rows, width, CV_8UC(channels), view.planes[plane].data,
+  const Format format = view.type.format;
+  const int depth = format == Format::rgbpf32   ? CV_32F
+                    : format == Format::grays16 ? CV_16S
+                    : format == Format::gray12  ? CV_16U
+                                                : CV_8U;
+  const int samples = static_cast<int>(shape.row_bytes) / CV_ELEM_SIZE1(depth);
+  const int width = is_packed(format)                     ? samples
+                    : shape.rows == view.type.size.height ? view.type.size.width
+                                                          : view.type.size.width / 2;
+  return {shape.rows, width, CV_MAKETYPE(depth, samples / width), view.planes[plane].data,
           static_cast<std::size_t>(view.planes[plane].stride)};
 }
 
@@ -120,6 +149,23 @@ std::vector<cv::Mat> channels_of(const View& view) {
     all.insert(all.end(), channels.begin(), channels.end());
   }
   return all;
+}
+
+void unpack(const cv::Mat& packed, cv::Mat& words) {
+  words.create(packed.rows, packed.cols / 3 * 2, CV_16U);
+  cv::parallel_for_(
+      {0, packed.rows},
+      [&](const cv::Range& rows) {
+        for (int y = rows.start; y < rows.end; ++y) {
+          const std::uint8_t* in = packed.ptr(y);
+          auto* out = words.ptr<std::uint16_t>(y);
+          for (int x = 0; x < words.cols; x += 2, in += 3) {
+            out[x] = in[0] | (in[1] & 15) << 8;
+            out[x + 1] = in[1] >> 4 | in[2] << 4;
+          }
+        }
+      },
+      cv::getNumThreads());
 }
 
 void write_nv12(const cv::Mat& rgb, const View& nv12) {

@@ -25,11 +25,14 @@ class Scene {
   bool photographs_ = false;
 };
 
-/// One memory plane of a host frame of bytes, with its interleaved channels. The pixels are shared.
+/// One memory plane of a host frame, with its interleaved channels. The pixels are shared.
 [[nodiscard]] cv::Mat mat_of(const View& view, int plane = 0);
 
-/// Each channel of a host frame of bytes, whichever way they lie in memory.
+/// Each channel of a host frame, whichever way they lie in memory.
 [[nodiscard]] std::vector<cv::Mat> channels_of(const View& view);
+
+/// From GenICam's 12p, by a plain loop, since OpenCV has nothing for it.
+void unpack(const cv::Mat& packed, cv::Mat& words);
 
 /// Converts to limited-range BT.709, and then resizes each channel to its plane.
 void write_nv12(const cv::Mat& rgb, const View& nv12);
