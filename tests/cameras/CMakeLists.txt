@@ -1,6 +1,7 @@
 # A program of its own, because it runs itself in a virtual machine and takes the library's system calls.
 add_executable(framelane_camera_tests
-  connection.cpp timeline_test.cpp vivid_test.cpp webcam_stand_in.cpp webcam_test.cpp ../files/workspace.cpp)
+  connection.cpp timeline_test.cpp vivid_test.cpp webcam_stand_in.cpp webcam_test.cpp
+  ../files/workspace.cpp ../live/background.cpp)
 if(FRAMELANE_ARAVIS)
   target_sources(framelane_camera_tests PRIVATE aravis_test.cpp gige_test.cpp)
 else()

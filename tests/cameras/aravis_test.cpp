@@ -76,5 +76,16 @@ TEST(Aravis, ListsTheLegalControlsAndValues) {
   EXPECT_TRUE(refuses({"Root", "1"}, {"unknown control 'Root'"}));
 }
 
+TEST(Aravis, RunsFromTheCommandLine) {
+  const Workspace folder;
+  folder.ok("framelane run aravis:Fake_1 --size 64x48 --fps 50 --control gain=1 --frames 1 -o first.raw");
+  const std::string pixels = Workspace::read("first.raw");
+  ASSERT_EQ(pixels.size(), 64 * 48);
+  EXPECT_TRUE(is_ramp(View::of({Format::gray, {64, 48}}, pixels.data()), first_id, 2));
+  EXPECT_THAT(folder.ok("framelane explain aravis:Fake_1 debayer --format BayerRG8"),
+              testing::HasSubstr("512x512 bayer_rggb8"));
+  EXPECT_TRUE(ends_with(folder.shell("framelane run aravis:Fake_1 --format nv12"), 2, {"it has\n  bayer_bggr8"}));
+}
+
 }  // namespace
 }  // namespace framelane::test

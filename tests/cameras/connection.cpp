@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "files/workspace.hpp"
+#include "live/background.hpp"
 
 namespace framelane::test {
 namespace {
@@ -91,13 +92,15 @@ std::string cause_of_loss(Connection& camera) {
   }
 }
 
-bool eventually(const std::function<bool()>& condition) {
-  const io::Clock::time_point limit = io::Clock::now() + hang;
-  while (!condition()) {
-    if (io::Clock::now() > limit) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  return true;
+bool comes_to_note(const Run& run, const std::string& phrase) {
+  return eventually(
+      [&] { return testing::Value(run.progress().notes, testing::Contains(testing::HasSubstr(phrase))); });
+}
+
+bool goes_on(const Run& run, int reconnections) {
+  if (!eventually([&] { return run.progress().reconnections == reconnections; })) return false;
+  const std::int64_t before = run.progress().frames;
+  return eventually([&] { return run.progress().frames >= before + 3; });
 }
 
 std::string environment(const char* variable) {

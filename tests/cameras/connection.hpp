@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <string>
 #include <thread>
@@ -47,8 +46,10 @@ class Connection {
 /// Reads on until it is lost, and returns the cause.
 [[nodiscard]] std::string cause_of_loss(Connection& camera);
 
-/// Whether the condition comes to hold. The time limit only turns a hang into a failure.
-[[nodiscard]] bool eventually(const std::function<bool()>& condition);
+/// Whether the run comes to note this.
+[[nodiscard]] bool comes_to_note(const Run& run, const std::string& phrase);
+/// Whether its first output comes to take a few more frames, after so many reconnections.
+[[nodiscard]] bool goes_on(const Run& run, int reconnections);
 
 [[nodiscard]] inline std::filesystem::path this_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
 /// Empty if it is not set.

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
 
-#include <csignal>
+#include <array>
 #include <future>
+#include <numeric>
 
 #include "cameras/connection.hpp"
 #include "cameras/ramp.hpp"
 #include "files/workspace.hpp"
+#include "live/background.hpp"
 
 namespace framelane::test {
 namespace {
@@ -40,24 +40,14 @@ class GigE : public InWorkspace {
 /// Aravis's GigE Vision camera, in a process that is killed when this goes.
 class FakeCamera {
  public:
-  explicit FakeCamera(const char* option = "--serial=GV01") {
-    const std::array<const char*, 6> arguments{"setpriv", "--pdeathsig=KILL",      "arv-fake-gv-camera-0.8",
-                                               option,    "--interface=127.0.0.1", nullptr};
-    if (posix_spawnp(&id_, arguments[0], nullptr, nullptr, const_cast<char**>(arguments.data()), environ) != 0) {
-      throw std::runtime_error("cannot run the fake camera");
-    }
+  explicit FakeCamera(const std::string& options = "")
+      : process_("camera", "arv-fake-gv-camera-0.8 --interface=127.0.0.1 " + options) {
     constexpr std::string_view control_port = "0100007F:0F74";
     EXPECT_TRUE(eventually([&] { return Workspace::read("/proc/net/udp").find(control_port) != std::string::npos; }));
   }
-  FakeCamera(const FakeCamera&) = delete;
-  FakeCamera& operator=(const FakeCamera&) = delete;
-  ~FakeCamera() {
-    kill(id_, SIGKILL);
-    waitpid(id_, nullptr, 0);
-  }
 
  private:
-  pid_t id_ = 0;
+  Background process_;
 };
 
 TEST_F(GigE, FindsTheFirstCameraAndNamesIt) {
@@ -136,6 +126,31 @@ TEST_F(GigE, IsLostWhenItIsKilled) {
     EXPECT_TRUE(fails({named}, {"another program is using it"}));
     fake.reset();
     EXPECT_THAT(cause_of_loss(camera), HasSubstr("it has stopped answering"));
+  });
+}
+
+TEST_F(GigE, ARecordingGoesOnWhenItIsRestarted) {
+  in_own_network([&] {
+    std::optional<FakeCamera> fake(std::in_place);
+    const Input input{.path = first_camera, .size = Size{64, 48}, .controls = {{"gain", "1"}}};
+    framelane::Run run({.input = input, .outputs = {{"take.raw"}, {"take.mkv"}}, .device = Device::cpu()});
+    ASSERT_TRUE(goes_on(run, 0));
+    fake.emplace();
+    ASSERT_TRUE(goes_on(run, 1));
+    run.stop();
+    const Report report = run.finish();
+    EXPECT_THAT(report.notes, testing::Contains(fmt::format("{} is back", named)));
+    EXPECT_TRUE(adds_up(report));
+    EXPECT_EQ(frame_count("take.mkv"), report.outputs[1].frames);
+
+    // The camera has forgotten its size and its gain, so the last frame shows that they were set again.
+    const FrameType type{Format::gray, *input.size};
+    const std::string frames = read("take.raw");
+    ASSERT_EQ(frames.size(), report.outputs[0].frames * packed_bytes(type));
+    const View last = View::of(type, &frames[frames.size() - packed_bytes(type)]);
+    std::array<int, 255> ids{};
+    std::iota(ids.begin(), ids.end(), 0);
+    EXPECT_TRUE(std::ranges::any_of(ids, [&](int id) { return static_cast<bool>(is_ramp(last, id, 2)); }));
   });
 }
 

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <array>
+#include <fstream>
 
 #include "cameras/connection.hpp"
 #include "files/workspace.hpp"
 #include "framelane/pipeline.hpp"
+#include "live/background.hpp"
 
 namespace framelane::test {
 namespace {
@@ -226,6 +229,35 @@ TEST_F(Vivid, SaysWhyItFailed) {
     static_cast<void>(shell(fmt::format("v4l2-ctl -c {}=1", fault)));
     EXPECT_EQ(cause_of_loss(camera), cause);
   }
+}
+
+TEST_F(Vivid, ARecordingGoesOnThroughFaults) {
+  const Input input{.path = single_planar, .format = Format::bayer_rggb8, .fps = 5, .controls = {{"brightness", "99"}}};
+  framelane::Run run(
+      {.input = input, .pipeline = "debayer | resize 64x", .outputs = {{"take.mp4"}}, .device = Device::cpu()});
+  ASSERT_TRUE(goes_on(run, 0));
+  ctl("-c inject_v4l2_buf_flag_error=1");
+  ASSERT_TRUE(eventually([&] { return run.progress().outputs.at(0).dropped.incomplete == 1; }));
+
+  ctl("-c brightness=1 -c inject_fatal_streaming_error=1");
+  ASSERT_TRUE(goes_on(run, 1));
+  EXPECT_EQ(ctl("-C brightness"), "brightness: 99\n");
+
+  // vivid comes back when the last program lets go of it.
+  std::ifstream keeping_it_away(single_planar);
+  static_cast<void>(shell("v4l2-ctl -c disconnect=1"));
+  ASSERT_TRUE(comes_to_note(run, "it is disconnected"));
+  keeping_it_away.close();
+  ASSERT_TRUE(goes_on(run, 2));
+
+  keeping_it_away.open(single_planar);
+  static_cast<void>(shell("v4l2-ctl -c disconnect=1"));
+  ASSERT_TRUE(
+      eventually([&] { return shell(fmt::format("grep -c /dev/video0 /proc/{}/maps", getpid())).out == "0\n"; }));
+  run.stop();
+  const Report report = run.finish();
+  EXPECT_TRUE(adds_up(report));
+  EXPECT_EQ(frame_count("take.mp4"), report.frames);
 }
 
 }  // namespace

@@ -115,6 +115,14 @@ TEST_F(Webcam, DecodesMotionJpegWithOrWithoutItsTables) {
   EXPECT_EQ(coded.packets[0].data->dts, 0);
 }
 
+TEST_F(Webcam, MotionJpegIsRecordedAsItCame) {
+  for (const std::string& jpeg : make_jpegs(3)) webcam.frames.push_back(without_tables(jpeg));
+  const Report report =
+      run({.input = small_jpeg, .outputs = {{"take.avi"}}, .selection = {.frames = 3}, .device = Device::cpu()});
+  EXPECT_EQ(report.frames, 3);
+  EXPECT_TRUE(same_bytes(decoded("take.avi"), ok("ffmpeg -v error -i %d.jpg -f rawvideo -")));
+}
+
 TEST_F(Webcam, CountsAJpegThatIsNotWhole) {
   const std::vector<std::string> jpegs = make_jpegs(2);
   make_clip("other.jpg", 1, "32x32");
