@@ -74,7 +74,7 @@ class Contest {
     };
     for (const int set : {0, 1}) call(set);
     rig_.wait();
-    const Timer timer = rig_.timer(call, count_);
+    const Timer timer = way.waits ? plain_timer(call) : rig_.timer(call, count_);
 
     // What an earlier contender left there must not pass for this one's work.
     result = Frame(type);
@@ -101,6 +101,16 @@ class Contest {
   }
 
  private:
+  [[nodiscard]] Timer plain_timer(const Call& call) const {
+    return [this, call] {
+      const auto lap = [&](int /*round*/) {
+        for (int set = 0; set < count_; ++set) call(set);
+        rig_.wait();
+      };
+      return median_us(1, lap) / count_;
+    };
+  }
+
   const Rig& rig_;
   const Case& job_;
   int count_;

@@ -24,6 +24,12 @@ Twist twist_of(const cv::Vec3f& gains, const cv::Vec3f& offsets = {}) {
   return lasting({gains[0], 0, 0, offsets[0], 0, gains[1], 0, offsets[1], 0, 0, gains[2], offsets[2]});
 }
 
+Way waiting(const std::string& name, const Step& step) {
+  Way result = way(name + ", not as a graph", step);
+  result.waits = true;
+  return result;
+}
+
 class Steps {
  public:
   Steps(const Case& job, const View& sample, const NppStreamContext& context)
@@ -89,6 +95,16 @@ class Steps {
     return [scratch = allocate_on_gpu(bytes), npp = context_](const Image& in, const Image& out) {
       check(nppiFilterUnsharpBorder_8u_C1R_Ctx(in.data, in.step, {0, 0}, out.data, out.step, in.size, radius, sigma, 1,
                                                0, repeated, scratch.get(), npp));
+    };
+  }
+
+  [[nodiscard]] Step sharpen_by_filter() const {
+    const cv::Mat gaussian = cv::getGaussianKernel(5, 0, CV_32F);
+    cv::Mat weights = -gaussian * gaussian.t();
+    weights.at<float>(2, 2) += 2;
+    return [kernel = upload(weights), npp = context_](const Image& in, const Image& out) {
+      check(nppiFilterBorder32f_8u_C1R_Ctx(in.data, in.step, in.size, {0, 0}, out.data, out.step, in.size,
+                                           kernel.as<Npp32f>(), kernel.size, {2, 2}, repeated, npp));
     };
   }
 
@@ -232,7 +248,6 @@ class Steps {
     };
   }
 
-  /// The planes of each picture follow each other, so they pass for one tall one.
   [[nodiscard]] Way tensor() const {
     cv::Vec3f gains;
     cv::Vec3f offsets;
@@ -240,18 +255,16 @@ class Steps {
       gains[i] = 1 / (255 * tensor_deviations[i]);
       offsets[i] = -tensor_means[i] / tensor_deviations[i];
     }
-    const auto run = [twist = twist_of(gains, offsets), bytes = make_image({size_.width, 3 * size_.height}),
+    const auto run = [twist = twist_of(gains, offsets), floats = make_image(job_.input.size, 3 * sizeof(Npp32f)),
                       npp = context_](const View& in, const View& out) {
       const Image rgb = image_of(in);
-      const std::size_t plane = static_cast<std::size_t>(bytes.step) * rgb.size.height;
-      Npp8u* const split[3] = {bytes.data, bytes.data + plane, bytes.data + 2 * plane};
-      Npp32f* const floats[3] = {image_of(out, 0).as<Npp32f>(), image_of(out, 1).as<Npp32f>(),
+      Npp32f* const planes[3] = {image_of(out, 0).as<Npp32f>(), image_of(out, 1).as<Npp32f>(),
                                  image_of(out, 2).as<Npp32f>()};
-      check(nppiCopy_8u_C3P3R_Ctx(rgb.data, rgb.step, split, bytes.step, rgb.size, npp));
-      check(nppiConvert_8u32f_C1R_Ctx(bytes.data, bytes.step, floats[0], image_of(out).step, bytes.size, npp));
-      check(nppiColorTwist_32f_IP3R_Ctx(floats, image_of(out).step, rgb.size, twist, npp));
+      check(nppiConvert_8u32f_C3R_Ctx(rgb.data, rgb.step, floats.as<Npp32f>(), floats.step, rgb.size, npp));
+      check(nppiColorTwist_32f_C3IR_Ctx(floats.as<Npp32f>(), floats.step, rgb.size, twist, npp));
+      check(nppiCopy_32f_C3P3R_Ctx(floats.as<Npp32f>(), floats.step, planes, image_of(out).step, rgb.size, npp));
     };
-    return {"Copy, Convert, ColorTwist", run};
+    return {"Convert, ColorTwist, Copy", run};
   }
 
  private:
@@ -279,15 +292,15 @@ std::vector<Way> npp_step_ways(const Case& job, const View& sample, const NppStr
     case Job::auto_balance:
       return {way("Mean, ColorTwist", npp.auto_balance())};
     case Job::sharpen:
-      return {way("Unsharp", npp.sharpen())};
+      return {waiting("Unsharp", npp.sharpen()), way("Filter", npp.sharpen_by_filter())};
     case Job::blur:
       return npp.blur();
     case Job::box:
       return npp.box();
     case Job::median:
-      return {way("Median", npp.median())};
+      return {waiting("Median", npp.median())};
     case Job::canny:
-      return {way("Canny", npp.canny())};
+      return {waiting("Canny", npp.canny())};
     case Job::slope:
       return {way("SobelVert", npp.slope())};
     case Job::sobel_l2:

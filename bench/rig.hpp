@@ -17,6 +17,8 @@ struct Way {
   std::function<void(const View& input, const View& output)> run;
   /// A peer that is quicker when it leaves chroma in two planes is spared interleaving them.
   bool planar = false;
+  /// Some of NPP's functions wait for the GPU, so they cannot be replayed as a graph and are timed as plain calls.
+  bool waits = false;
 };
 
 /// Computes one frame, from one of the sets of input and output that take turns.

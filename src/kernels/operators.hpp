@@ -19,7 +19,7 @@ struct OperatorList {};
 
 using Stencils = OperatorList<
     Mix, FineMix, Scale, Combine, Lookup,
-    Threshold, Distance, Minimum, Maximum,
+    Threshold, Distance, Mask, Minimum, Maximum,
     Bilinear, Malvar, Mosaic,
     ColourGaps, GapsAcross, GapsDown, GreenGap, Directional,
     Double, DoubleWidth, DoubleHeight, Halve, HalveWidth, HalveHeight,

@@ -61,7 +61,7 @@ Node node_of(const graph::Pad& pad, const Fetched& pixels) {
   const std::size_t inner = row_bytes(pixels.from) * pixels.channels;
   return node_reading(pixels.buffer, [=](PlaneView in, int y, Byte* out) {
     if (y < pad.y || y >= pad.y + pixels.from.size.height) {
-      std::ranges::copy(blank, out);
+      std::memcpy(out, blank.data(), blank.size());
     } else {
       std::memcpy(out, blank.data(), left);
       std::memcpy(out + left, in.data + (y - pad.y) * in.stride, inner);
@@ -109,7 +109,10 @@ void remap_row(PlaneView in, Size size, const kernels::MapEntry* entries, Byte* 
 }
 
 Node node_of(const graph::Remap& remap, const Fetched& pixels) {
-  const auto function = for_pixels(pixels, []<class T, int Channels>() { return remap_row<T, Channels>; });
+  const bool in_vectors = pixels.from.depth == Depth::byte && pixels.channels >= 3 && pixels.from.size.width > 1;
+  const RemapRow function = in_vectors
+                                ? row_functions().remap(pixels.channels)
+                                : for_pixels(pixels, []<class T, int Channels>() { return remap_row<T, Channels>; });
   return node_reading(pixels.buffer, [=](PlaneView in, int y, Byte* out) {
     const int width = pixels.to.size.width;
     function(in, pixels.from.size, remap.map->data() + static_cast<std::size_t>(y) * width, out, width);

@@ -75,6 +75,8 @@ struct Unpacking {
 using UnpackRow = void (*)(const Unpacking& table, const std::uint8_t* in, int in_bytes, std::uint8_t* out, int width);
 using ReverseRow = void (*)(const std::uint8_t* in, int pixel_bytes, std::uint8_t* out, int width);
 
+using RemapRow = void (*)(PlaneView in, Size size, const kernels::MapEntry* entries, std::uint8_t* out, int width);
+
 /// What each byte becomes.
 using Curve = std::array<std::uint8_t, 256>;
 using CurveRow = void (*)(const Curve& curve, const std::uint8_t* in, std::uint8_t* out, int width);
@@ -160,6 +162,8 @@ struct RowFunctions {
   DownRow (*down)(graph::Depth depth, Weighing weighing);
   CurveRow curve;
   SumRow (*sum)(graph::Depth depth);
+  /// For pixels of three or four bytes, in rows of two or more.
+  RemapRow (*remap)(int channels);
 };
 
 /// Those of the best instruction set that this processor has.

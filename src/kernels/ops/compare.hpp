@@ -29,6 +29,19 @@ struct Distance {
   }
 };
 
+/// The first input where the second is not zero.
+struct Mask {
+  static constexpr const char* name = "Mask";
+  static constexpr Footprint footprint{.inputs = 2};
+
+  struct Params {};
+
+  template <class Site, class Taps>
+  static auto at(const Params& /*params*/, Taps in, Taps open) {
+    return choose(clamp<0, 1>(open()), in(), constant<0>());
+  }
+};
+
 template <bool Higher>
 struct Extremum {
   static constexpr Footprint footprint{.inputs = 2};

@@ -20,9 +20,13 @@ Picture mask(const Call& call) {
   for (const PlaneId plane : std::span(other.planes).subspan(1)) {
     brightest = builder.make(Stencil::of<kernels::Maximum>(), {brightest, plane});
   }
-  const PlaneId open = builder.make(Stencil::of<kernels::Threshold>({0}), {brightest}, {other.size});
-  const PlaneId ceiling = with_bits(builder, open, 8, 8 * bytes_of(call.input.depth()));
-  return filtered(call, [&](PlaneId plane) { return builder.make(Stencil::of<kernels::Minimum>(), {plane, ceiling}); });
+  PlaneId open = brightest;
+  // A stencil's inputs have one depth, and no dim word may round to zero on its way there.
+  if (other.depth() != call.input.depth()) {
+    open = builder.make(Stencil::of<kernels::Threshold>({0}), {open}, {other.size});
+    open = with_bits(builder, open, 8, call.input.encoding.bits);
+  }
+  return filtered(call, [&](PlaneId plane) { return builder.make(Stencil::of<kernels::Mask>(), {plane, open}); });
 }
 
 Frame still_at(const std::filesystem::path& path) {
