@@ -179,10 +179,12 @@ struct Median {
 
 /// See `kernels::weak_pixel`. Its input is a plane of bytes that a stage has computed.
 struct Flood {
+  /// A GPU takes three kernels, and its plan puts the first two before this one.
+  enum class Round : std::uint8_t { plant, join, read };
+
   /// Room for 32 bits a pixel.
   BufferId scratch = 0;
-  /// A GPU's plan puts the earlier rounds before it.
-  kernels::FloodRound round = kernels::FloodRound::read;
+  Round round = Round::read;
 };
 
 /// Reads its input wherever it likes, so that must be loaded in the same pass. Each executor has its own way with

@@ -56,6 +56,3 @@ struct alignas(8) MapEntry {
 /// A flood makes every weak pixel strong that has a path of weak ones to a strong one, diagonals included.
 constexpr int weak_pixel = 1;
 constexpr int strong_pixel = 2;
-
-/// A GPU floods in three kernels, by joining weak pixels into trees.
-enum class FloodRound : unsigned char { plant, join, read };

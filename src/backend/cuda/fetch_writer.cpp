@@ -86,10 +86,15 @@ std::string MemoryWriter::fetch(const graph::Median& median, const graph::Stage&
 
 std::string MemoryWriter::fetch(const graph::Flood& flood, const graph::Stage& stage, int y) {
   const graph::PlaneId plane = stage.outputs.front();
-  const std::array operands{load({load_under(stage), {}, {plane}}, y, Edge::any), samples(stage),
-                            draft_.arguments.address("Word", flood.scratch), draft_.place(plane)};
-  return draft_.body.define("flooded<FloodRound{{{}}}>({}, {})", static_cast<int>(flood.round),
-                            fmt::join(operands, ", "), y);
+  const std::string row = load({load_under(stage), {}, {plane}}, y, Edge::any);
+  const std::array operands{source(load_under(stage).buffer), draft_.arguments.address("Word", flood.scratch),
+                            draft_.place(plane)};
+  constexpr std::array rounds{"plant", "join", "read"};
+  // Strips start on even rows unless they have half the height, so two rows share their cells.
+  const std::string columns =
+      draft_.body.define("FloodCells<{}>({}, {}).{}()", draft_.schedule.registers(plane), fmt::join(operands, ", "),
+                         draft_.scale(plane).y < 0 ? y : y / 2 * 2, rounds.at(static_cast<std::size_t>(flood.round)));
+  return draft_.body.define("strengthened({}, {})", row, columns);
 }
 
 bool MemoryWriter::samples_singly(const graph::Stage& fetch) const {

@@ -40,7 +40,7 @@ void split_floods(graph::Graph& graph) {
   std::vector<graph::Stage> stages;
   for (graph::Stage& stage : graph.stages) {
     if (const auto* flood = stage.fetches<graph::Flood>()) {
-      for (const auto round : {kernels::FloodRound::plant, kernels::FloodRound::join}) {
+      for (const auto round : {graph::Flood::Round::plant, graph::Flood::Round::join}) {
         const graph::PlaneId result = graph.planes.size();
         graph.planes.push_back(graph.planes[stage.inputs.front()]);
         stages.push_back({graph::Fetch{graph::Flood{flood->scratch, round}}, stage.inputs, {result}, stage.step});
