@@ -159,6 +159,7 @@ std::vector<Case> cases() {
       step(Job::slope, "sobel axis=x", gray, Format::grays16, exact),
       step(Job::sobel_l2, "sobel size=5 norm=l2", gray, Format::gray, one_level),
       step(Job::invert, "invert", gray, Format::gray, exact),
+      step(Job::invert, "invert", rgb, Format::rgb24, exact),
       step(Job::mask, fmt::format("load {} | @zone; mask @zone", zone_file), gray, Format::gray, exact),
       resize(Job::cubic, Format::gray, quad_hd),
       resize(Job::cubic, Format::rgb24, quad_hd),

@@ -196,7 +196,7 @@ class Steps {
 
   [[nodiscard]] Step invert() const {
     return [npp = context_](const Image& in, const Image& out) {
-      check(nppiNot_8u_C1R_Ctx(in.data, in.step, out.data, out.step, in.size, npp));
+      check(nppiNot_8u_C1R_Ctx(in.data, in.step, out.data, out.step, {in.step, in.size.height}, npp));
     };
   }
 

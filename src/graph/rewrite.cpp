@@ -71,19 +71,6 @@ void drop_unnamed(std::vector<Item>& items, std::vector<Stage>& stages, IdsOf id
   items = std::move(kept);
 }
 
-/// For each plane that exactly one stage reads, the stage that makes it. Only such a plane can be merged away.
-std::vector<Stage*> private_makers(Graph& graph) {
-  std::vector<int> readers(graph.planes.size());
-  for (const Stage& stage : graph.stages) {
-    for (const PlaneId plane : stage.inputs) ++readers[plane];
-  }
-  std::vector<Stage*> makers(graph.planes.size());
-  for (Stage& stage : graph.stages) {
-    for (const PlaneId plane : stage.outputs) makers[plane] = readers[plane] == 1 ? &stage : nullptr;
-  }
-  return makers;
-}
-
 /// Stages of which each alone reads the one before it, and for which `belong(earlier, later)` holds.
 template <class Belong>
 std::vector<std::vector<Stage*>> chains(Graph& graph, Belong belong) {
@@ -167,6 +154,18 @@ void merge_lookups(Graph& graph) {
 }
 
 }  // namespace
+
+std::vector<Stage*> private_makers(Graph& graph) {
+  std::vector<int> readers(graph.planes.size());
+  for (const Stage& stage : graph.stages) {
+    for (const PlaneId plane : stage.inputs) ++readers[plane];
+  }
+  std::vector<Stage*> makers(graph.planes.size());
+  for (Stage& stage : graph.stages) {
+    for (const PlaneId plane : stage.outputs) makers[plane] = readers[plane] == 1 ? &stage : nullptr;
+  }
+  return makers;
+}
 
 void note(Graph& graph, std::string sentence) {
   if (std::ranges::count(graph.rewrites, sentence) == 0) graph.rewrites.push_back(std::move(sentence));

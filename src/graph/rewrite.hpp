@@ -13,4 +13,7 @@ void prune(Graph& graph);
 /// Merges stages where that changes no byte of any output, notes each merge in `graph.rewrites`, and prunes.
 void rewrite(Graph& graph);
 
+/// For each plane that exactly one stage reads, the stage that makes it. Only such a plane can be merged away.
+[[nodiscard]] std::vector<Stage*> private_makers(Graph& graph);
+
 }  // namespace framelane::graph

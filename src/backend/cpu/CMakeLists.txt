@@ -2,8 +2,8 @@ find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 
 target_sources(framelane PRIVATE
-  executor.cpp fetch.cpp flood.cpp fold.cpp gather.cpp lookahead.cpp median.cpp program.cpp reduce.cpp rows.cpp
-  schedule.cpp stages.cpp)
+  executor.cpp fetch.cpp flood.cpp fold.cpp gather.cpp interleaved.cpp lookahead.cpp median.cpp program.cpp
+  reduce.cpp rows.cpp schedule.cpp stages.cpp)
 target_link_libraries(framelane PRIVATE hwy::hwy TBB::tbb)
 
 # Unoptimised, the row functions are a hundred times slower, which would make a Debug build useless on video.

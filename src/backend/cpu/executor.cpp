@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "backend/cpu/interleaved.hpp"
 #include "backend/cpu/lookahead.hpp"
 #include "backend/cpu/program.hpp"
 #include "backend/cpu/schedule.hpp"
@@ -159,7 +160,10 @@ class RowExecutor final : public Executor {
 
 }  // namespace
 
-graph::Plan plan(const graph::Graph& graph, bool fuse) { return graph::plan(graph, fits, fuse); }
+graph::Plan plan(graph::Graph graph, bool fuse) {
+  keep_interleaved(graph);
+  return graph::plan(graph, fits, fuse);
+}
 
 std::unique_ptr<Executor> make_executor(const graph::Plan& plan, int threads) {
   return std::make_unique<RowExecutor>(plan, threads > 0 ? threads : tbb::info::default_concurrency());

@@ -7,7 +7,7 @@
 
 namespace framelane::cpu {
 
-[[nodiscard]] graph::Plan plan(const graph::Graph& graph, bool fuse);
+[[nodiscard]] graph::Plan plan(graph::Graph graph, bool fuse);
 
 /// Zero threads means one for each core.
 [[nodiscard]] std::unique_ptr<Executor> make_executor(const graph::Plan& plan, int threads);
