@@ -44,7 +44,7 @@ struct Origin;
 struct Picture {
   Encoding encoding;
   Size size;
-  /// Grey, a mosaic, R G B or Y U V. A float of 32 bits is two planes: its low word and then its high one.
+  /// Grey, a mosaic, R G B or Y U V. A float of 32 bits is two words, so its planes are twice as wide.
   Planes planes;
   std::optional<PlaneId> alpha{};
   /// The format that it had last, which it keeps where that can hold it.

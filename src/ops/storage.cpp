@@ -110,14 +110,8 @@ void store_output(Builder& builder, const Picture& picture, int frame) {
   if (layout.packing != Packing::none) {
     return builder.write(graph::Store{buffers.front()}, {packed(builder, picture.planes.front(), type)});
   }
-  if (layout.bits > 16) {
-    for (std::size_t i = 0; i < buffers.size(); ++i) {
-      builder.write(graph::Store{buffers[i]}, {picture.planes[2 * i], picture.planes[2 * i + 1]});
-    }
-    return;
-  }
   Planes channels = each_plane(picture.planes, [&](PlaneId plane) {
-    return scaled(builder, plane, 1 << layout.shift, layout.bits + layout.shift);
+    return layout.shift == 0 ? plane : scaled(builder, plane, 1 << layout.shift, layout.bits + layout.shift);
   });
   if (picture.alpha) {
     channels.push_back(*picture.alpha);

@@ -86,10 +86,10 @@ struct GreyWorld {
   }
 };
 
-/// `gain * sample + offset` as a float: its low word and its high one.
+/// `gain * sample + offset` as a float, which is two words side by side.
 struct Normalise {
   static constexpr const char* name = "Normalise";
-  static constexpr Footprint footprint{.outputs = 2, .depths = Depths::to_words};
+  static constexpr Footprint footprint{.across = Rate::twice, .depths = Depths::to_words};
 
   struct Params {
     float gain;
@@ -99,6 +99,6 @@ struct Normalise {
   template <class Site, class Taps>
   static auto at(const Params& params, Taps in) {
     const Px<-0x80000000LL, 0x7fffffff> bits{bits_of(real(in()) * Real::all(params.gain) + Real::all(params.offset))};
-    return Planes<Px<0, 0xffff>, 2>{{low_word(bits), low_word(decltype(bits){bits.lanes >> 16})}};
+    return low_word(shift_down_by(bits, 16 * Site::x));
   }
 };

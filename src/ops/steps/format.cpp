@@ -89,8 +89,8 @@ Picture tensor(const Call& call) {
         halves ? lookup_of(picture.encoding.bits, [&](double x) { return half_bits((x - mean) / deviation); })
                : graph::Stencil::of<kernels::Normalise>(
                      {static_cast<float>(1 / deviation / picture.peak()), static_cast<float>(-mean / deviation)});
-    const Planes words = call.builder.add(stencil, {picture.planes[i]}, {picture.size, Depth::word}, halves ? 1 : 2);
-    result.planes.insert(result.planes.end(), words.begin(), words.end());
+    const Size words{picture.size.width * (halves ? 1 : 2), picture.size.height};
+    result.planes.push_back(call.builder.make(stencil, {picture.planes[i]}, {words, Depth::word}));
   }
   return result;
 }
