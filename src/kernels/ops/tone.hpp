@@ -41,7 +41,16 @@ struct Gains {
 
 template <class Site, class Value>
 auto amplified(Value sample, float gain) {
-  return clamp<0, Site::top>(rounded<0, Gains::most * Site::top>(real(sample) * Real::all(gain)));
+  if constexpr (Site::top == 255) {
+    // Bytes stay in 16-bit lanes, by taking the gain a byte at a time.
+    const int fixed = static_cast<int>(gain * 0x1p16F);
+    const int parts[] = {fixed & 0xff, fixed >> 8 & 0xff, 1, fixed >> 16, 1};
+    const auto finest = shift_down<8>(weighted_sum<0, 0xffff>(0x80, parts, sample));
+    const auto fraction = shift_down<8>(weighted_sum<0, 0xffff>(0x80, parts + 1, sample, finest));
+    return clamp<0, 255>(weighted_sum<0, 0xffff>(0, parts + 3, sample, fraction));
+  } else {
+    return clamp<0, Site::top>(rounded<0, Gains::most * Site::top>(real(sample) * Real::all(gain)));
+  }
 }
 
 struct Balance {
