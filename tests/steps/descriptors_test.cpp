@@ -1,18 +1,20 @@
+#include <fmt/format.h>
+
 #include "files/workspace.hpp"
 #include "framelane/error.hpp"
 #include "framelane/steps.hpp"
 #include "steps/fixture.hpp"
-#include "support/pillow.hpp"
 
 namespace framelane::test {
 namespace {
 
-using Descriptors = StepTest;
-
 /// A folder with the files that the examples name, for frames of one size.
 struct ExampleFiles : Workspace {
   explicit ExampleFiles(Size size) {
-    write_picture("zone.png", noise(Format::gray, size) / 255);
+    const cv::Mat zone = noise(Format::gray, size) / 255;
+    // Content, and not the name, says what a picture is.
+    write("zone.png",
+          fmt::format("P5\n{} {}\n255\n", size.width, size.height) + std::string(zone.datastart, zone.dataend));
     write("camera.yaml", "K: [600, 0, 400, 0, 600, 300, 0, 0, 1]\nD: [0.2, 0.1, 0, 0, 0]\n");
   }
 };
@@ -54,24 +56,33 @@ TEST(StepList, EveryExampleTakesEveryFormat) {
   }
 }
 
-TEST_P(Descriptors, EveryExampleIsTheSameUnfusedOnAwkwardMemory) {
+class Examples : public testing::TestWithParam<std::tuple<Device, std::size_t>> {};
+
+TEST_P(Examples, AreTheSameUnfusedOnAwkwardMemory) {
+  const auto [device, index] = GetParam();
+  if (const std::string reason = why_unusable(device); !reason.empty()) GTEST_SKIP() << reason;
   const FrameType type{Format::bayer_grbg12, {745, 531}};
   const ExampleFiles files(type.size);
-  for (const StepInfo& info : steps()) {
-    const std::vector<Output> picture{{.kinds = {ValueKind::picture}}};
-    Pipeline fused(info.example, {.device = device(), .outputs = picture});
-    Pipeline unfused(info.example, {.device = device(), .outputs = picture, .fuse = false, .rewrite = false});
-    const GuardedFrame output(unfused.output_types(type).front(), {.misalignment = 1, .padding = 3});
-    for (const int frame : {1, 2}) {
-      const Frame input = random_frame(type, frame);
-      unfused.run(GuardedFrame(input, {.misalignment = 3, .padding = 5}).view(), output.view());
-      EXPECT_TRUE(same_pixels(output.view(), fused(input))) << info.example;
-      EXPECT_TRUE(output.guards_intact()) << info.example;
-    }
+  const std::string example = steps()[index].example;
+  const std::vector<Output> picture{{.kinds = {ValueKind::picture}}};
+  Pipeline fused(example, {.device = device, .outputs = picture});
+  Pipeline unfused(example, {.device = device, .outputs = picture, .fuse = false, .rewrite = false});
+  const GuardedFrame output(unfused.output_types(type).front(), {.misalignment = 1, .padding = 3});
+  for (const int frame : {1, 2}) {
+    const Frame input = random_frame(type, frame);
+    unfused.run(GuardedFrame(input, {.misalignment = 3, .padding = 5}).view(), output.view());
+    EXPECT_TRUE(same_pixels(output.view(), fused(input))) << example;
+    EXPECT_TRUE(output.guards_intact()) << example;
   }
 }
 
-FRAMELANE_ON_EACH_DEVICE(Descriptors);
+INSTANTIATE_TEST_SUITE_P(, Examples,
+                         testing::Combine(testing::Values(Device::cpu(), Device::cuda()),
+                                          testing::Range<std::size_t>(0, steps().size())),
+                         [](const auto& instance) {
+                           return (std::get<0>(instance.param) == Device::cpu() ? "cpu_" : "cuda_") +
+                                  steps()[std::get<1>(instance.param)].name;
+                         });
 
 }  // namespace
 }  // namespace framelane::test
