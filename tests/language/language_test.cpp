@@ -4,6 +4,7 @@
 
 #include "framelane/error.hpp"
 #include "framelane/pipeline.hpp"
+#include "framelane/steps.hpp"
 #include "support/frames.hpp"
 
 namespace framelane::test {
@@ -106,7 +107,7 @@ TEST(Mistakes, AreNamedAndPointedAt) {
            {"gray | sobol", "sobol", "did you mean 'sobel'"},
            {"Grey", "Grey", "did you mean 'gray'"},
            {"thresh 9", "thresh", "did you mean 'threshold'"},
-           {"blur 3", "blur", "unknown step 'blur'; use convert, gray,"},
+           {"emboss 3", "emboss", "unknown step 'emboss'; use convert, gray,"},
            {"gray |", "|", "a step is missing after '|'"},
            {"| gray", "|", "a step is missing before '|'"},
            {"gray sobel", "sobel", "put '|' before 'sobel'"},
@@ -114,7 +115,7 @@ TEST(Mistakes, AreNamedAndPointedAt) {
            {"erode 3 @mask", "@mask", "put '|' before '@mask'"},
            {"@in gray", "gray", "put '|' before 'gray'"},
            {"gray 3", "3", "gray takes no value"},
-           {"sobel size=3", "size", "sobel has no parameters"},
+           {"invert size=3", "size", "invert has no parameters"},
            {"erode", "erode", "erode needs its size"},
            {"erode=3", "=", "as in 'erode 5'"},
            {"erode 3 5", "5", "one value too many"},
@@ -170,8 +171,11 @@ TEST(Mistakes, ShowOnlyTheirLineWithTheCaretInPlace) {
 
   const std::string error = error_of(repeated("gray | ", 200) + "sobol" + repeated(" | gray", 200));
   EXPECT_EQ(marked(error), "sobol");
-  EXPECT_LT(error.size(), 500);
-  EXPECT_LT(error_of(std::string(100'000, 'a')).size(), 500);
+  // The list of steps comes on top, and grows with them.
+  std::size_t list = 0;
+  for (const StepInfo& info : steps()) list += info.name.size() + 2;
+  EXPECT_LT(error.size(), list + 300);
+  EXPECT_LT(error_of(std::string(100'000, 'a')).size(), list + 300);
 }
 
 TEST(Limits, AreReachedAndThenRefusedByName) {
