@@ -35,7 +35,7 @@ target_compile_features(framelane PUBLIC cxx_std_20)
 target_include_directories(framelane PUBLIC include PRIVATE src)
 target_link_libraries(framelane PRIVATE fmt::fmt Threads::Threads)
 
-foreach(folder image codec graph ops language backend/cpu backend/cuda pipeline io preview runtime)
+foreach(folder image codec graph backend/cpu backend/cuda analysis ops language pipeline io preview runtime)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(apps/cli)

@@ -1,10 +1,10 @@
-find_package(OpenCVModules REQUIRED COMPONENTS core imgproc)
+find_package(OpenCVModules REQUIRED COMPONENTS core imgproc video)
 find_package(PNG REQUIRED)
 find_package(NPP QUIET)
 
 add_executable(framelane_bench
-  cases.cpp check.cpp cpu_rig.cpp main.cpp measure.cpp opencv_steps.cpp opencv_ways.cpp pictures.cpp props.cpp)
-target_link_libraries(framelane_bench PRIVATE framelane fmt::fmt OpenCV::core OpenCV::imgproc PNG::PNG)
+  analysis.cpp cases.cpp check.cpp cpu_rig.cpp main.cpp measure.cpp opencv_steps.cpp opencv_ways.cpp pictures.cpp props.cpp)
+target_link_libraries(framelane_bench PRIVATE framelane fmt::fmt OpenCV::core OpenCV::imgproc OpenCV::video PNG::PNG)
 
 if(NPP_FOUND)
   target_sources(framelane_bench PRIVATE gpu_rig.cpp jpeg.cpp npp_steps.cpp npp_ways.cpp)

@@ -125,11 +125,7 @@ bool compare_jpeg(const Rig& gpu, const Scene& scene, const std::string& filter)
     }
     const FramePair frames = scene.frames(job.input);
     std::vector<std::shared_ptr<std::uint8_t>> memory;
-    std::vector<View> inputs;
-    for (int set = 0; set < sets; ++set) {
-      memory.push_back(gpu.allocate(packed_bytes(job.input)));
-      copy(frames[set % 2], inputs.emplace_back(View::of(job.input, memory.back().get(), 0, Memory::device)));
-    }
+    const std::vector<View> inputs = rotating_inputs(gpu, frames, sets, memory);
     Pipeline pipeline(job.pipeline(), gpu.options());
     Jpeg jpeg;
     const auto encode = [&](const View& input) {

@@ -5,6 +5,7 @@
 #include <opencv2/core/utility.hpp>
 #include <span>
 
+#include "analysis.hpp"
 #include "framelane/error.hpp"
 #include "jpeg.hpp"
 #include "measure.hpp"
@@ -86,10 +87,16 @@ bool print_table(const Rig& rig, const std::vector<Case>& jobs, const Scene& sce
   return passed;
 }
 
-bool compare_on_cpu(const std::vector<Case>& jobs, const Scene& scene) {
-  const bool alone = print_table(*make_cpu_rig(1), jobs, scene);
+bool compare_on(const Rig& rig, const std::vector<Case>& jobs, const Scene& scene, const Request& request) {
+  bool passed = print_table(rig, jobs, scene);
+  for (const std::string& filter : request.filters) passed = compare_analysis(rig, scene, filter) && passed;
+  return passed;
+}
+
+bool compare_on_cpu(const std::vector<Case>& jobs, const Scene& scene, const Request& request) {
+  const bool alone = compare_on(*make_cpu_rig(1), jobs, scene, request);
   const int cores = cv::getNumberOfCPUs();
-  return (cores == 1 || print_table(*make_cpu_rig(cores), jobs, scene)) && alone;
+  return (cores == 1 || compare_on(*make_cpu_rig(cores), jobs, scene, request)) && alone;
 }
 
 bool compare_on_gpu([[maybe_unused]] const std::vector<Case>& jobs, [[maybe_unused]] const Scene& scene,
@@ -98,7 +105,7 @@ bool compare_on_gpu([[maybe_unused]] const std::vector<Case>& jobs, [[maybe_unus
   const std::string reason = why_unusable(Device::cuda());
   if (reason.empty()) {
     const std::unique_ptr<Rig> rig = make_gpu_rig();
-    bool passed = print_table(*rig, jobs, scene);
+    bool passed = compare_on(*rig, jobs, scene, request);
     for (const std::string& filter : request.filters) passed = compare_jpeg(*rig, scene, filter) && passed;
     return passed;
   }
@@ -123,7 +130,7 @@ int run(const Request& request) {
     return std::ranges::none_of(request.filters, [&](const std::string& filter) { return matches(job, filter); });
   });
   for (const std::string& filter : request.filters) {
-    if (!filter.starts_with("jpeg") &&
+    if (!filter.starts_with("jpeg") && !names_analysis(filter) &&
         std::ranges::none_of(jobs, [&](const Case& job) { return matches(job, filter); })) {
       throw UsageError(fmt::format("no case has '{}' in its name", filter));
     }
@@ -132,7 +139,7 @@ int run(const Request& request) {
   const Scene scene;
   const Props props;
   const Device::Kind kind = request.device.kind;
-  const bool cpu_passed = kind == Device::Kind::cuda || compare_on_cpu(jobs, scene);
+  const bool cpu_passed = kind == Device::Kind::cuda || compare_on_cpu(jobs, scene, request);
   const bool gpu_passed = kind == Device::Kind::cpu || compare_on_gpu(jobs, scene, request);
   return cpu_passed && gpu_passed ? 0 : 1;
 }

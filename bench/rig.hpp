@@ -8,6 +8,7 @@
 
 #include "cases.hpp"
 #include "framelane/pipeline.hpp"
+#include "pictures.hpp"
 
 namespace framelane::bench {
 
@@ -52,6 +53,19 @@ class Rig {
 
   [[nodiscard]] bool is_gpu() const { return options().device.kind == Device::Kind::cuda; }
 };
+
+/// Copies of the two frames in turn, on the rig's device. `memory` keeps them.
+[[nodiscard]] inline std::vector<View> rotating_inputs(const Rig& rig, const FramePair& frames, int sets,
+                                                       std::vector<std::shared_ptr<std::uint8_t>>& memory) {
+  const FrameType type = frames[0].type();
+  std::vector<View> inputs;
+  for (int set = 0; set < sets; ++set) {
+    memory.push_back(rig.allocate(packed_bytes(type)));
+    copy(frames[set % 2],
+         inputs.emplace_back(View::of(type, memory.back().get(), 0, rig.is_gpu() ? Memory::device : Memory::host)));
+  }
+  return inputs;
+}
 
 /// Sets OpenCV's threads too, so only the newest of these may be used.
 [[nodiscard]] std::unique_ptr<Rig> make_cpu_rig(int threads);

@@ -1,15 +1,15 @@
 find_package(GTest CONFIG REQUIRED)
-find_package(OpenCVModules REQUIRED COMPONENTS core imgproc)
+find_package(OpenCVModules REQUIRED COMPONENTS core features2d imgproc video)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 add_executable(framelane_tests)
 target_include_directories(framelane_tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
-target_link_libraries(framelane_tests PRIVATE framelane fmt::fmt GTest::gmock_main OpenCV::core OpenCV::imgproc rapidcheck)
+target_link_libraries(framelane_tests PRIVATE framelane fmt::fmt GTest::gmock_main OpenCV::core OpenCV::features2d OpenCV::imgproc OpenCV::video rapidcheck)
 # Optimising the tests' own code costs more time than it saves.
 target_compile_options(framelane_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 
-foreach(folder support steps language cpu cuda cameras files jpeg live pipeline)
+foreach(folder support steps analysis language cpu cuda cameras files jpeg live pipeline)
   add_subdirectory(${folder})
 endforeach()
 

@@ -60,13 +60,30 @@ void add_job_options(CLI::App& command, Job& job, std::vector<std::string>& outp
       ->type_name("");
   command
       .add_option("-o,--output", outputs,
-                  ".mp4 .mkv .mov .h264 .hevc .y4m .png .jpg .tif .pgm .ppm .raw, -, raw:-, null, window, "
+                  ".mp4 .mkv .mov .h264 .hevc .y4m .png .jpg .tif .pgm .ppm .raw .jsonl .csv, -, raw:-, null, window, "
                   "http://[HOST]:PORT or rtsp://...")
       ->type_name("[@NAME=]OUTPUT")
       ->allow_extra_args(false);
   command.add_flag("--overwrite", job.overwrite, "Replace existing files, once the new ones are whole");
   add_parsed(command, "--segment", job.segment, parse_duration, "Start a new video file this often, such as 10m")
       ->type_name("TIME");
+  const auto trigger = [&job]() -> Trigger& { return job.when ? *job.when : job.when.emplace(); };
+  CLI::Option* when =
+      command
+          .add_option_function<std::string>(
+              "--when",
+              [trigger](const std::string& name) { trigger().value = name.substr(name.starts_with('@') ? 1 : 0); },
+              "Record a clip for each spell in which this list is not empty")
+          ->type_name("@NAME");
+  for (const auto& [name, side] : {std::pair{"before", &Trigger::before}, {"after", &Trigger::after}}) {
+    command
+        .add_option_function<std::string>(
+            std::string("--") + name,
+            [trigger, member = side](const std::string& text) { trigger().*member = parse_duration(text); },
+            std::string("The time to keep ") + name + " each spell, such as 3s")
+        ->type_name("TIME")
+        ->needs(when);
+  }
 
   add_parsed(command, "--device", job.device, parse_device, "auto, cpu, cuda or cuda:N")->type_name("DEVICE");
   command.add_option("--threads", job.threads, "CPU threads for the pipeline and each codec; 0 is one a core")

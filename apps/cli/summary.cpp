@@ -53,6 +53,16 @@ std::string live_figures(const Report& report) {
   return text;
 }
 
+std::string spells(const Report& report) {
+  std::string text;
+  for (const OutputReport& output : report.outputs) {
+    if (output.left_out == 0) continue;
+    text += fmt::format("  {}: {} in a spell, and {} left out\n", output.name, counted(output.frames, "frame"),
+                        output.left_out);
+  }
+  return text;
+}
+
 std::string for_a_shell(std::string_view text) {
   std::string quoted = "'";
   for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
@@ -62,7 +72,7 @@ std::string for_a_shell(std::string_view text) {
 }  // namespace
 
 std::string summary(const Report& report, const Job& job) {
-  return headline(report) + (report.is_live ? live_figures(report) : "") +
+  return headline(report) + (report.is_live ? live_figures(report) : "") + spells(report) +
          (report.pipeline != job.pipeline ? fmt::format("tuned pipeline: {}\n", for_a_shell(report.pipeline)) : "");
 }
 

@@ -6,6 +6,7 @@
 #include "framelane/frame.hpp"
 #include "framelane/history.hpp"
 #include "framelane/jpeg.hpp"
+#include "framelane/measurements.hpp"
 #include "framelane/pipeline.hpp"
 #include "framelane/report.hpp"
 #include "framelane/run.hpp"

@@ -10,11 +10,10 @@
 #include "framelane/frame.hpp"
 #include "framelane/history.hpp"
 #include "framelane/jpeg.hpp"
+#include "framelane/measurements.hpp"
+#include "framelane/value_kind.hpp"
 
 namespace framelane {
-
-/// What one of a pipeline's values is.
-enum class ValueKind : std::uint8_t { picture, jpeg, h264, hevc };
 
 /// One value that a pipeline delivers, and what its receiver can take.
 struct Output {
@@ -29,7 +28,9 @@ struct Output {
   bool even_size = false;
   /// A video stream needs timestamps, so `run` encodes it. A pipeline delivers the pictures that go into it.
   /// With `jpeg` first, a picture is encoded as that step would by default, but keeps its chroma's resolution.
-  std::vector<ValueKind> kinds{ValueKind::picture, ValueKind::jpeg};
+  /// One that takes a picture but not the list that it is given gets the list drawn on the picture that it came from.
+  std::vector<ValueKind> kinds{ValueKind::picture, ValueKind::jpeg, ValueKind::blobs, ValueKind::corners,
+                               ValueKind::tracks};
 };
 
 struct PipelineOptions {
@@ -46,16 +47,18 @@ struct PipelineOptions {
   bool planar_input = false;
 };
 
-/// Where one output of one frame goes: a view for a picture, or a Jpeg for a file.
+/// Where one output of one frame goes: a view for a picture, a Jpeg for a file, or Measurements for a list.
 struct Receiver {
   // NOLINTBEGIN(google-explicit-constructor): any of them may be passed to `run`
   Receiver(const View& picture) : view(picture) {}
   Receiver(const Frame& picture) : view(picture) {}
   Receiver(Jpeg& file) : jpeg(&file) {}
+  Receiver(Measurements& list) : measurements(&list) {}
   // NOLINTEND(google-explicit-constructor)
 
   View view{};
   Jpeg* jpeg = nullptr;
+  Measurements* measurements = nullptr;
 };
 
 /// A description such as `gray | diff | threshold 25`, ready to run on frame after frame.
@@ -71,8 +74,10 @@ class Pipeline {
   ~Pipeline();
 
   /// What frames of this type turn into, in the order of the options' outputs. For a JPEG that is the picture
-  /// in it. It touches no device.
+  /// in it, and for a list the one that was measured. It touches no device.
   [[nodiscard]] std::vector<FrameType> output_types(const FrameType& input) const;
+  /// Which receiver each output needs. The pictures for a video stream count as pictures.
+  [[nodiscard]] std::vector<ValueKind> output_kinds() const;
   /// The width over the height of each output's pixels, given that of the input's. Shown so, nothing is stretched.
   [[nodiscard]] std::vector<double> output_aspects(const FrameType& input, double aspect = 1) const;
 
@@ -80,7 +85,7 @@ class Pipeline {
   /// and must not overlap the input or each other.
   ///
   /// On a GPU the work is queued on `stream`. If every view is device memory the call returns at once, and after
-  /// the first frame it neither allocates nor waits, so one without a Jpeg can be captured in a CUDA graph. Otherwise
+  /// the first frame it neither allocates nor waits, so one with only views can be captured in a CUDA graph. Otherwise
   /// it returns when the views are complete. Calls on different streams must be ordered by the caller.
   void run(const View& input, std::span<const Receiver> outputs, Stream stream = nullptr);
   void run(const View& input, const Receiver& output, Stream stream = nullptr) { run(input, {&output, 1}, stream); }

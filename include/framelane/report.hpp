@@ -34,16 +34,18 @@ struct Drops {
   [[nodiscard]] std::int64_t total() const { return missed + incomplete + compute + output; }
 };
 
-/// At the end of a run its frames and drops add up to the frames that came in.
+/// At the end of a run its frames, drops and those left out add up to the frames that came in.
 struct OutputReport {
   /// Without any password.
   std::string name{};
   /// Of the first frame that it took.
   FrameType type{};
-  /// Such as "H.264 by x264". Empty for one that is neither video nor JPEG.
+  /// Such as "H.264 by x264" or "a list". Empty for pictures that are stored as they are.
   std::string encoder{};
   std::int64_t frames = 0;
   Drops dropped{};
+  /// Frames that were in no spell of the job's trigger.
+  std::int64_t left_out = 0;
   /// Until the frame was handed to the system, or was ready to be shown.
   Latency latency{};
 };

@@ -65,6 +65,15 @@ struct Destination {
   std::string value{};
 };
 
+/// Keeps only the spells in which a list is not empty: a new video file for each, and of numbered stills only theirs.
+struct Trigger {
+  /// The list's name, without the `@`.
+  std::string value{};
+  /// A clip has at least this much more on each side.
+  Seconds before{};
+  Seconds after{};
+};
+
 /// A whole run: an input, a pipeline and its outputs.
 struct Job {
   Input input{};
@@ -81,6 +90,7 @@ struct Job {
   bool overwrite = false;
   /// Starts a new video file this often. Each name needs `{time}` or a frame's number in it.
   std::optional<Seconds> segment{};
+  std::optional<Trigger> when{};
 };
 
 /// A job that is running, with reading, computing and each output on threads of their own. Any thread may watch and

@@ -15,6 +15,10 @@
 #include "framelane/frame.hpp"
 #include "graph/operators.hpp"
 
+namespace framelane::analysis {
+class Routine;
+}
+
 /// A pipeline for one frame type, as stages over planes. It knows nothing of steps, colours or devices.
 namespace framelane::graph {
 
@@ -218,8 +222,17 @@ struct Encode {
   std::size_t capacity = 0;
 };
 
+/// Kernels of its own, in a pass of its own. Its planes are bytes, and each input fills a buffer's rows. It has one
+/// output at most.
+struct Custom {
+  std::shared_ptr<const analysis::Routine> routine;
+  /// Buffers that are not planes. Those that it reads are state, or were written by an earlier stage.
+  std::vector<BufferId> reads;
+  std::vector<BufferId> writes;
+};
+
 struct Stage {
-  using Work = std::variant<Load, Store, Fill, Stencil, Fold, Gather, Fetch, Reduce, Encode>;
+  using Work = std::variant<Load, Store, Fill, Stencil, Fold, Gather, Fetch, Reduce, Encode, Custom>;
 
   Work work;
   std::vector<PlaneId> inputs;

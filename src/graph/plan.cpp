@@ -64,8 +64,9 @@ class Planner {
   bool try_to_join(Group& group, const Stage& stage) const {
     const bool other_step = !group.empty() && stage.step != group.front()->step && stage.as<Store>() == nullptr;
     if ((other_step && !fuse_) || !is_ready(stage, group)) return false;
+    if (!group.empty() && (stage.as<Custom>() != nullptr || group.front()->as<Custom>() != nullptr)) return false;
     group.push_back(&stage);
-    if (fits_(graph_.planes, assemble(group))) return true;
+    if (stage.as<Custom>() != nullptr || fits_(graph_.planes, assemble(group))) return true;
     group.pop_back();
     return false;
   }
@@ -73,6 +74,11 @@ class Planner {
   [[nodiscard]] bool is_ready(const Stage& stage, const Group& group) const {
     const auto* stencil = stage.as<Stencil>();
     if (stencil != nullptr && stencil->measured_params && !measured_.contains(*stencil->measured_params)) return false;
+    const auto is_there = [&](BufferId buffer) {
+      return measured_.contains(buffer) || graph_.buffers[buffer].role == Buffer::Role::previous;
+    };
+    if (const auto* custom = stage.as<Custom>(); custom != nullptr && !std::ranges::all_of(custom->reads, is_there))
+      return false;
     return std::ranges::all_of(stage.inputs, [&](PlaneId plane) {
       return repeatable_[plane] != nullptr || stored_.contains(plane) ||
              std::ranges::any_of(group,
@@ -119,6 +125,7 @@ class Planner {
     plan_.passes.push_back(assemble(group));
     for (const Stage* stage : group) {
       if (const auto* reduce = stage->as<Reduce>()) measured_.insert(reduce->buffer);
+      if (const auto* custom = stage->as<Custom>()) measured_.insert(custom->writes.begin(), custom->writes.end());
       for (const PlaneId plane : stage->inputs) {
         if (--readers_left_[plane] == 0 && stored_.contains(plane)) spare_.push_back(stored_.at(plane));
       }
@@ -154,6 +161,11 @@ class Planner {
 const Load* load_under(const Pass& pass, const Stage& stage) {
   const auto makes_input = [&](const Stage& other) { return std::ranges::count(other.outputs, stage.inputs[0]) > 0; };
   return std::ranges::find_if(pass, makes_input)->as<Load>();
+}
+
+const Stage* custom_stage(const Pass& pass) {
+  const auto found = std::ranges::find_if(pass, [](const Stage& stage) { return stage.as<Custom>() != nullptr; });
+  return found == pass.end() ? nullptr : &*found;
 }
 
 Plan plan(const Graph& graph, const Fits& fits, bool fuse) { return Planner(graph, fits, fuse).plan(); }

@@ -20,6 +20,9 @@ struct Plan {
 /// The load that gives a stage its first input, or null if the pass computes that.
 [[nodiscard]] const Load* load_under(const Pass& pass, const Stage& stage);
 
+/// Null for a pass that is an executor's.
+[[nodiscard]] const Stage* custom_stage(const Pass& pass);
+
 /// Whether an executor can run these stages as one pass. It must accept any single stage with its loads and stores.
 using Fits = std::function<bool(const std::vector<Plane>&, const Pass&)>;
 

@@ -18,7 +18,12 @@ std::vector<BufferId*> buffers_of(Stage& stage) {
   if (auto* stencil = std::get_if<Stencil>(&stage.work); stencil != nullptr && stencil->measured_params) {
     return {&*stencil->measured_params};
   }
-  return {};
+  std::vector<BufferId*> buffers;
+  if (auto* custom = std::get_if<Custom>(&stage.work)) {
+    for (BufferId& buffer : custom->reads) buffers.push_back(&buffer);
+    for (BufferId& buffer : custom->writes) buffers.push_back(&buffer);
+  }
+  return buffers;
 }
 
 std::vector<PlaneId*> planes_of(Stage& stage) {
@@ -37,6 +42,9 @@ std::vector<bool> needed_stages(const Graph& graph) {
   const auto is_needed = [&](const Stage& stage) -> bool {
     if (const auto* store = stage.as<Store>()) return buffers[store->buffer];
     if (const auto* reduce = stage.as<Reduce>()) return buffers[reduce->buffer];
+    const auto* custom = stage.as<Custom>();
+    if (custom != nullptr && std::ranges::any_of(custom->writes, [&](BufferId id) -> bool { return buffers[id]; }))
+      return true;
     return std::ranges::any_of(stage.outputs, [&](PlaneId plane) -> bool { return planes[plane]; });
   };
   // State may be stored later in the graph than it is loaded, which one sweep backwards would miss.
@@ -50,6 +58,8 @@ std::vector<bool> needed_stages(const Graph& graph) {
         buffers[load->buffer + (graph.buffers[load->buffer].role == Buffer::Role::previous ? 1 : 0)] = true;
       } else if (const auto* stencil = stage.as<Stencil>(); stencil != nullptr && stencil->measured_params) {
         buffers[*stencil->measured_params] = true;
+      } else if (const auto* custom = stage.as<Custom>()) {
+        for (const BufferId buffer : custom->reads) buffers[buffer] = true;
       }
     }
   }

@@ -7,6 +7,7 @@
 
 #include "framelane/frame.hpp"
 #include "framelane/jpeg.hpp"
+#include "framelane/measurements.hpp"
 
 namespace framelane::io {
 
@@ -52,6 +53,8 @@ struct Tags {
   int reconnections = 0;
   /// Whether it is an earlier frame, computed again with new parameters.
   bool is_repeat = false;
+  /// False if the run has a trigger, and its list is empty on this frame.
+  bool is_wanted = true;
 
   /// The nominal ticks from one frame to the next.
   [[nodiscard]] std::int64_t duration() const;
@@ -67,6 +70,8 @@ struct Picture {
   std::shared_ptr<Jpeg> jpeg{};
   /// Only from a live input that is compressed.
   std::shared_ptr<const Coded> coded{};
+  /// For a sink that takes a list. The frame is then as for JPEG.
+  std::shared_ptr<Measurements> measurements{};
 };
 
 /// The sound of a dropped frame and of the next, either of which may be null. It keeps only the last minute or so.

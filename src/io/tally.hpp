@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 
@@ -17,7 +18,10 @@ class Tally {
   void drop(const Tags& frame);
   /// Counts as dropped one that passed, and then was of no use. Its latency still counts.
   void take_back(const Tags& frame);
+  /// Counts frames that were not wanted.
+  void leave_out(std::int64_t frames) { left_out_ += frames; }
 
+  [[nodiscard]] std::int64_t left_out() const { return left_out_; }
   [[nodiscard]] std::int64_t passed() const;
   [[nodiscard]] std::int64_t dropped() const;
   [[nodiscard]] Latency latency() const;
@@ -29,6 +33,7 @@ class Tally {
   std::int64_t passed_ = 0;
   std::int64_t dropped_ = 0;
   std::int64_t taken_back_ = 0;
+  std::atomic<std::int64_t> left_out_ = 0;
   Seconds longest_{};
   /// Each is 2% wider than the one before, from a microsecond to ten minutes.
   std::array<std::int64_t, 1024> bins_{};

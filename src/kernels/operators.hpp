@@ -8,6 +8,7 @@
 #include "kernels/ops/directional.hpp"
 #include "kernels/ops/octave.hpp"
 #include "kernels/ops/otsu.hpp"
+#include "kernels/ops/paint.hpp"
 #include "kernels/ops/rank.hpp"
 #include "kernels/ops/smooth.hpp"
 #include "kernels/ops/sobel.hpp"
@@ -19,7 +20,7 @@ struct OperatorList {};
 
 using Stencils = OperatorList<
     Mix, FineMix, Scale, Combine, Lookup,
-    Threshold, Distance, Mask, Minimum, Maximum,
+    Threshold, Distance, Mask, Minimum, Maximum, Paint,
     Bilinear, Malvar, Mosaic,
     ColourGaps, GapsAcross, GapsDown, GreenGap, Directional,
     Double, DoubleWidth, DoubleHeight, Halve, HalveWidth, HalveHeight,

@@ -127,7 +127,7 @@ class Parser {
               .input = input,
               .text = head.text,
               .span = head.span};
-    at(head, [&] { check_is_picture(input, step); });
+    at(head, [&] { check_kind(input, step.descriptor->takes, step); });
     if (peek().text == "=") {
       throw mistake(text_, peek().span,
                     fmt::format("a step's value follows a blank, as in '{}'", step.descriptor->example));
@@ -162,15 +162,20 @@ class Parser {
   [[nodiscard]] ops::Value resolved(ops::Value value, const Step& step) const {
     if (auto* reference = std::get_if<ops::Reference>(&value)) {
       reference->value = script_.value_named(reference->name);
-      check_is_picture(reference->value, step);
+      const bool may_be_list = step.descriptor->reads_lists && is_list(script_.kind_of(reference->value));
+      if (!may_be_list) check_kind(reference->value, ValueKind::picture, step);
     }
     return value;
   }
 
-  void check_is_picture(ValueId value, const Step& step) const {
-    if (script_.kind_of(value) == ValueKind::picture) return;
-    throw UsageError(fmt::format("{} takes a picture, and is given {}; put it before {}", step.descriptor->name,
-                                 ops::describe(script_.kind_of(value)), script_.maker_of(value).descriptor->name));
+  void check_kind(ValueId value, ValueKind wanted, const Step& step) const {
+    const ValueKind given = script_.kind_of(value);
+    if (given == wanted) return;
+    const std::string advice = wanted != ValueKind::picture
+                                   ? fmt::format("write '{}'", step.descriptor->example)
+                                   : fmt::format("put it before {}", script_.maker_of(value).descriptor->name);
+    throw UsageError(fmt::format("{} takes {}, and is given {}; {}", step.descriptor->name, ops::describe(wanted),
+                                 ops::describe(given), advice));
   }
 
   std::string_view text_;
@@ -215,11 +220,24 @@ ValueId Script::value_for(const Output& output, std::string_view receiver) const
   if (is_taken(meant)) return meant;
   if (output.name.empty()) {
     for (ValueId value = steps.size(); value > 0; --value) {
-      if (kind_of(value) != ValueKind::picture && is_taken(value)) return value;
+      // One that takes pictures too is not diverted to a list that was made on the way.
+      const bool is_aside = is_list(kind_of(value)) && is_taken(0);
+      if (kind_of(value) != ValueKind::picture && !is_aside && is_taken(value)) return value;
     }
-    if (meant > 0 && is_taken(maker_of(meant).input)) return maker_of(meant).input;
+    if (meant > 0 && !is_list(kind_of(meant)) && is_taken(maker_of(meant).input)) return maker_of(meant).input;
   }
+  if (is_list(kind_of(meant)) && is_taken(source_of(meant))) return meant;
   throw refusal(meant, receiver);
+}
+
+ValueKind Script::kind_for(const Output& output, ValueId value) const {
+  return std::ranges::count(output.kinds, kind_of(value)) > 0 ? kind_of(value) : ValueKind::picture;
+}
+
+ValueId Script::source_of(ValueId value) const {
+  const auto keeps_places = [](const Descriptor& step) { return !step.moves_pixels && !step.starts_chain; };
+  while (value > 0 && keeps_places(*maker_of(value).descriptor)) value = maker_of(value).input;
+  return value;
 }
 
 UsageError Script::refusal(ValueId value, std::string_view receiver) const {

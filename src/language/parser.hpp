@@ -45,6 +45,10 @@ struct Script {
   /// The value that an output names, or else the last one of a kind that it takes. Throws a UsageError, with a caret
   /// under the step to blame, if there is none. `receiver` names the output there.
   [[nodiscard]] ValueId value_for(const Output& output, std::string_view receiver) const;
+  /// What the output gets of the value that is for it: a list that it cannot take is drawn on its source.
+  [[nodiscard]] ValueKind kind_for(const Output& output, ValueId value) const;
+  /// The earliest picture that leads to a value and has everything at the same place.
+  [[nodiscard]] ValueId source_of(ValueId value) const;
   /// The error for a value that the receiver cannot take.
   [[nodiscard]] UsageError refusal(ValueId value, std::string_view receiver) const;
 };

@@ -3,6 +3,7 @@
 #include "ops/compression.hpp"
 #include "ops/conversion.hpp"
 #include "ops/delivery.hpp"
+#include "ops/lists.hpp"
 #include "ops/storage.hpp"
 
 namespace framelane::language {
@@ -10,8 +11,9 @@ namespace framelane::language {
 struct Program::Parsed {
   struct Delivery {
     Output output;
-    /// A picture: for an encoder, the one that goes into it.
+    /// For an encoder, the picture that goes into it.
     ValueId value = 0;
+    ValueKind kind = ValueKind::picture;
     std::optional<int> jpeg_quality{};
   };
 
@@ -24,12 +26,15 @@ Program::Program(std::string_view text, std::span<const Output> outputs) {
   for (const Output& output : outputs) {
     const Script& script = parsed.script;
     const ValueId value = script.value_for(output, "the output");
-    const ValueKind kind = script.kind_of(value);
-    Parsed::Delivery delivery{output, kind == ValueKind::picture ? value : script.maker_of(value).input};
+    const ValueKind kind = script.kind_for(output, value);
+    const bool is_encoded = kind != ValueKind::picture && !is_list(kind);
+    Parsed::Delivery delivery{output, is_encoded ? script.maker_of(value).input : value,
+                              is_list(kind) ? kind : ValueKind::picture};
     if (kind == ValueKind::jpeg || (kind == ValueKind::picture && output.kinds.front() == ValueKind::jpeg)) {
       const ops::JpegSettings jpeg =
           kind == ValueKind::jpeg ? ops::JpegSettings::of(script.maker_of(value).arguments) : ops::JpegSettings{};
       delivery.output = {output.name, jpeg.formats, Matrix::bt601, Range::full};
+      delivery.kind = ValueKind::jpeg;
       delivery.jpeg_quality = jpeg.quality;
     }
     parsed.deliveries.push_back(std::move(delivery));
@@ -38,6 +43,12 @@ Program::Program(std::string_view text, std::span<const Output> outputs) {
 }
 
 const Script& Program::script() const { return parsed_->script; }
+
+std::vector<ValueKind> Program::output_kinds() const {
+  std::vector<ValueKind> kinds;
+  for (const Parsed::Delivery& delivery : parsed_->deliveries) kinds.push_back(delivery.kind);
+  return kinds;
+}
 
 Lowered Program::lower(const FrameType& input, bool as_planar, double aspect) const {
   check_size(input.size.width, input.size.height);
@@ -57,7 +68,7 @@ Lowered Program::lower(const FrameType& input, bool as_planar, double aspect) co
       const ops::Descriptor& descriptor = *step.descriptor;
       const ops::Call call{builder, values[step.input], step.arguments, values};
       const bool is_picture = descriptor.gives == ValueKind::picture;
-      ops::Picture result = is_picture ? descriptor.lower(call) : ops::Picture{};
+      ops::Picture result = descriptor.lower != nullptr ? descriptor.lower(call) : ops::Picture{};
       if (result.origin && result.origin->step != builder.step()) result.origin.reset();
       aspects.push_back(descriptor.aspect != nullptr ? descriptor.aspect(call, aspects[step.input])
                                                      : aspects[step.input]);
@@ -68,14 +79,22 @@ Lowered Program::lower(const FrameType& input, bool as_planar, double aspect) co
     }
   }
 
-  for (const auto& [output, value, jpeg_quality] : parsed_->deliveries) {
+  for (const auto& [output, value, kind, jpeg_quality] : parsed_->deliveries) {
     builder.begin_step(output.name.empty() ? "output" : "output @" + output.name);
-    const ops::Picture picture = ops::fitted_to(builder, values[value], output);
-    ops::store_output(builder, picture, static_cast<int>(lowered.outputs.size()));
+    const auto index = static_cast<int>(lowered.outputs.size());
+    ops::Picture picture = values[value];
+    if (is_list(kind)) {
+      ops::deliver_list(builder, *picture.list, index);
+    } else {
+      if (picture.list) picture = ops::drawn_on(builder, values[parsed_->script.source_of(value)], picture);
+      picture = ops::fitted_to(builder, picture, output);
+      ops::store_output(builder, picture, index);
+    }
+    lowered.lists.push_back(picture.list);
     lowered.outputs.push_back(picture.type());
     lowered.jpeg_qualities.push_back(jpeg_quality);
     lowered.aspects.push_back(aspects[value]);
-    lowered.results.push_back(describe(picture));
+    lowered.results.emplace_back(is_list(kind) ? ops::describe(kind) : describe(picture));
   }
   lowered.graph = std::move(builder).finish();
   return lowered;

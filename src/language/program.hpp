@@ -22,6 +22,8 @@ struct Lowered {
   std::vector<double> aspects;
   /// Set for each output that is to be a JPEG of its picture.
   std::vector<std::optional<int>> jpeg_qualities;
+  /// Set for each output that is a list.
+  std::vector<std::shared_ptr<const ops::List>> lists;
   /// For each of `graph.steps`, the picture that it gives: format, size, colour and the range of its counts.
   std::vector<std::string> results;
   /// For each step of the script.
@@ -39,6 +41,8 @@ class Program {
   [[nodiscard]] Lowered lower(const FrameType& input, bool as_planar = false, double aspect = 1) const;
 
   [[nodiscard]] const Script& script() const;
+  /// As in Pipeline.
+  [[nodiscard]] std::vector<ValueKind> output_kinds() const;
 
  private:
   struct Parsed;

@@ -3,7 +3,7 @@ pkg_check_modules(Calibration REQUIRED IMPORTED_TARGET GLOBAL nlohmann_json pugi
 target_link_libraries(framelane PRIVATE PkgConfig::Calibration)
 
 target_sources(framelane PRIVATE
-  arithmetic.cpp builder.cpp calibration.cpp conversion.cpp delivery.cpp descriptor.cpp filter.cpp lens.cpp mosaic.cpp
+  arithmetic.cpp builder.cpp calibration.cpp conversion.cpp delivery.cpp descriptor.cpp filter.cpp lens.cpp lists.cpp mosaic.cpp
   parameter.cpp picture.cpp recolour.cpp resample.cpp sampling.cpp storage.cpp tone_mapping.cpp weighting.cpp
   steps/detection.cpp steps/edges.cpp steps/encoders.cpp steps/format.cpp steps/geometry.cpp steps/masks.cpp
-  steps/morphology.cpp steps/placement.cpp steps/sensor.cpp steps/smoothing.cpp steps/tone.cpp)
+  steps/measuring.cpp steps/morphology.cpp steps/placement.cpp steps/sensor.cpp steps/smoothing.cpp steps/tone.cpp)

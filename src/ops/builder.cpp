@@ -52,6 +52,12 @@ PlaneId Builder::fetch(graph::Fetch::How how, PlaneId input, graph::Plane output
   return make(graph::Fetch{std::move(how)}, {input}, output);
 }
 
+PlaneId Builder::apart(PlaneId id) {
+  const auto* load = maker(id).as<graph::Load>();
+  const bool is_apart = load != nullptr ? load->step == 1 && load->offset == 0 : !constant(id);
+  return is_apart ? id : make(graph::Stencil::of<kernels::Maximum>(), {id, id});
+}
+
 void Builder::write(graph::Stage::Work work, Planes inputs) { add(std::move(work), std::move(inputs), {}, 0); }
 
 PlaneId Builder::previous(PlaneId id) {

@@ -48,6 +48,8 @@ class Builder {
   PlaneId make(graph::Stage::Work work, const Planes& inputs);
   /// Adds a fetch of a plane, which may be a constant.
   PlaneId fetch(graph::Fetch::How how, PlaneId input, graph::Plane output);
+  /// The plane, or a copy if it is a constant or lies among other channels, so that a pass can load it as it is.
+  PlaneId apart(PlaneId id);
   /// Adds a stage that only writes a buffer.
   void write(graph::Stage::Work work, Planes inputs);
 

@@ -11,8 +11,9 @@ namespace ops {
 std::span<const Descriptor> descriptors() {
   static const std::vector<Descriptor> all = [] {
     std::vector<Descriptor> list;
-    for (const auto family : {format_steps, geometry_steps, placement_steps, sensor_steps, tone_steps, smoothing_steps,
-                              morphology_steps, edge_steps, detection_steps, mask_steps, encoder_steps}) {
+    for (const auto family :
+         {format_steps, geometry_steps, placement_steps, sensor_steps, tone_steps, smoothing_steps, morphology_steps,
+          edge_steps, detection_steps, mask_steps, measuring_steps, encoder_steps}) {
       std::ranges::move(family(), std::back_inserter(list));
     }
     return list;
@@ -30,6 +31,12 @@ std::string_view describe(ValueKind kind) {
       return "an H.264 stream";
     case ValueKind::hevc:
       return "an HEVC stream";
+    case ValueKind::blobs:
+      return "a list of blobs";
+    case ValueKind::corners:
+      return "a list of corners";
+    case ValueKind::tracks:
+      return "a list of tracks";
   }
   return "a picture";
 }

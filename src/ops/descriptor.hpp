@@ -33,10 +33,14 @@ struct Descriptor {
   Picture (*lower)(const Call&) = nullptr;
   /// The width over the height of the result's pixels, given that of the input's. Null if they keep their shape.
   double (*aspect)(const Call&, double input) = nullptr;
-  /// Every step takes a picture.
+  ValueKind takes = ValueKind::picture;
   ValueKind gives = ValueKind::picture;
   /// Whether it ignores its input, so that nothing may come before it.
   bool starts_chain = false;
+  /// Whether what was at one place of its input may be at another of its result.
+  bool moves_pixels = false;
+  /// Whether a value that it names may be a list, as well as a picture.
+  bool reads_lists = false;
 };
 
 /// The families of steps, one for each file in `steps/`.
@@ -50,6 +54,7 @@ std::vector<Descriptor> morphology_steps();
 std::vector<Descriptor> edge_steps();
 std::vector<Descriptor> detection_steps();
 std::vector<Descriptor> mask_steps();
+std::vector<Descriptor> measuring_steps();
 std::vector<Descriptor> encoder_steps();
 
 /// Such as "an H.264 stream".

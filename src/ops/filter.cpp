@@ -8,6 +8,20 @@ Picture as_samples(const Call& call) {
   return call.input.encoding.model == Model::bayer ? call.input : as_gray_or_rgb(call.builder, call.input);
 }
 
+PlaneId brightest_of(Builder& builder, const Picture& picture) {
+  const Planes planes = (picture.encoding.model == Model::rgb ? picture : as_gray(builder, picture)).planes;
+  PlaneId brightest = planes.front();
+  for (const PlaneId plane : std::span(planes).subspan(1)) {
+    brightest = builder.make(graph::Stencil::of<kernels::Maximum>(), {brightest, plane});
+  }
+  return brightest;
+}
+
+Picture not_black(Builder& builder, const Picture& picture) {
+  const PlaneId brightest = brightest_of(builder, picture);
+  return {{}, picture.size, {builder.make(graph::Stencil::of<kernels::Threshold>({0}), {brightest}, {picture.size})}};
+}
+
 std::optional<int> counts_given(const Call& call, std::string_view parameter) {
   const std::optional<int> counts = call.arguments.find<int>(parameter);
   if (counts > call.input.peak()) {

@@ -16,6 +16,11 @@ Picture filtered(const Call& call, Change change) {
 /// The input as grey, RGB or a mosaic.
 [[nodiscard]] Picture as_samples(const Call& call);
 
+/// The highest of red, green and blue, or else the picture's grey.
+[[nodiscard]] PlaneId brightest_of(Builder& builder, const Picture& picture);
+/// Grey of 255 where that is above zero, and else 0.
+[[nodiscard]] Picture not_black(Builder& builder, const Picture& picture);
+
 /// A parameter in the input's counts, if it is given as a number. Throws an ArgumentError for one past the highest.
 [[nodiscard]] std::optional<int> counts_given(const Call& call, std::string_view parameter);
 [[nodiscard]] Parameter counts_parameter(std::string_view name, std::string_view summary, std::string_view otherwise,

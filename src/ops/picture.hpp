@@ -38,6 +38,7 @@ struct Encoding {
   bool operator==(const Encoding&) const = default;
 };
 
+struct List;
 struct Origin;
 
 /// A value of the language: the planes that a step hands to the next.
@@ -53,6 +54,8 @@ struct Picture {
   std::optional<PlaneId> packable{};
   /// Set by a conversion or an enlargement, for the very next step to see.
   std::shared_ptr<const Origin> origin{};
+  /// Set if the value is what has been measured in this picture.
+  std::shared_ptr<const List> list{};
 
   [[nodiscard]] int peak() const { return peak_of(encoding.bits); }
   [[nodiscard]] Depth depth() const { return depth_of(encoding.bits); }

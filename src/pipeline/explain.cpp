@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/executor.hpp"
 #include "pipeline/engine.hpp"
 
 namespace framelane {
@@ -39,6 +40,10 @@ std::string describe(const graph::Pass& pass, const graph::Plan& plan, const std
   texts.reserve(steps.size());
   for (const std::size_t step : steps) texts.emplace_back(step_texts[step]);
   if (texts.empty()) texts.emplace_back("copy");
+  if (graph::custom_stage(pass) != nullptr) {
+    const int kernels = analysis::kernel_count(pass);
+    return fmt::format("{}  ({} kernel{} of its own)", texts.front(), kernels, kernels == 1 ? "" : "s");
+  }
   const bool encodes = pass.back().as<graph::Encode>() != nullptr;
   return fmt::format("{}  (reads {}, writes {})", fmt::join(texts, " | "), bytes_in_words(bytes_in(read, plan)),
                      encodes ? "JPEG to the host" : bytes_in_words(bytes_in(written, plan)));

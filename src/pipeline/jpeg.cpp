@@ -9,8 +9,8 @@
 namespace framelane {
 namespace {
 
-/// The planes of a GPU's JPEG output. The spill comes first, since that is the one whose GPU is checked.
-enum Part : std::uint8_t { spill_part, host_part, size_part };
+/// The planes of a GPU's JPEG output. Its parcel starts with the file's size.
+enum Part : std::uint8_t { spill_part = Parcel::spill_part, size_part = Parcel::near_part, host_part };
 
 constexpr std::size_t size_bytes = 16;
 
@@ -43,72 +43,34 @@ void encode_instead_of_storing(graph::Graph& graph, int output, const FrameType&
   graph.stages.push_back(std::move(encode));
 }
 
-Jpeg::Impl::~Impl() {
-  try {
-    wait();
-  } catch (const Error&) {  // A GPU that has failed writes nothing more.
-  }
-}
-
-const View& Jpeg::Impl::open(const FrameType& type, int quality, Device device) {
-  wait();
+View Jpeg::Impl::open(const FrameType& type, int quality, Device device) {
   state_ = State::empty;
   quality_ = quality;
-  if (device == device_ && type == bound_.type()) return bound_.view();
-
-  bound_ = {};
-  on_gpu_.reset();
-  device_ = device;
-  if (device.kind == Device::Kind::cpu) {
-    bound_ = Frame(type);
-    return bound_.view();
+  is_on_gpu_ = device.kind == Device::Kind::cuda;
+  if (!is_on_gpu_) {
+    if (planes_.type() != type) planes_ = Frame(type);
+    return planes_;
   }
-  const cuda::Gpu& gpu = cuda::Gpu::get(device.index);
-  const OnGpu& buffers =
-      on_gpu_.emplace(OnGpu{gpu, cuda::allocate_pinned(gpu, size_bytes + host_capacity(type)),
-                            cuda::allocate_device(gpu, codec::most_jpeg_bytes(type) - host_capacity(type)),
-                            cuda::Event(gpu, cuda::Event::Waiting::spins)});
-  View view{.type = type, .memory = Memory::device};
-  view.planes[spill_part].data = buffers.spill.get();
-  view.planes[host_part].data = buffers.pinned.get() + size_bytes;
-  view.planes[size_part].data = buffers.pinned.get();
-  bound_ = Frame(view, nullptr);
-  return bound_.view();
+  View view = parcel_.open(type, size_bytes + host_capacity(type), size_bytes + codec::most_jpeg_bytes(type), device);
+  view.planes[host_part].data = view.planes[size_part].data + size_bytes;
+  return view;
 }
 
 void Jpeg::Impl::close(Stream stream) {
-  if (on_gpu_) {
-    const cuda::Current current(on_gpu_->gpu);
-    on_gpu_->done.record(stream);
-  }
+  if (is_on_gpu_) parcel_.close(stream);
   state_ = State::closed;
-}
-
-void Jpeg::Impl::wait() {
-  if (state_ != State::closed || !on_gpu_) return;
-  const cuda::Current current(on_gpu_->gpu);
-  on_gpu_->done.wait();
 }
 
 std::span<const std::uint8_t> Jpeg::Impl::bytes() {
   if (state_ == State::empty) throw UsageError("this Jpeg holds no frame; pass it to Pipeline::run first");
-  if (state_ == State::closed) {
-    wait();
-    file_ = on_gpu_ ? from_gpu(*on_gpu_) : whole_ = codec::compress_jpeg(bound_, quality_);
-    state_ = State::finished;
+  if (is_on_gpu_) {
+    std::uint64_t size = 0;
+    std::memcpy(&size, parcel_.read(sizeof size).data(), sizeof size);
+    return parcel_.read(size_bytes + size).subspan(size_bytes);
   }
+  if (state_ == State::closed) file_ = codec::compress_jpeg(planes_, quality_);
+  state_ = State::finished;
   return file_;
-}
-
-std::span<const std::uint8_t> Jpeg::Impl::from_gpu(const OnGpu& buffers) {
-  std::uint64_t size = 0;
-  std::memcpy(&size, buffers.pinned.get(), sizeof size);
-  const std::span start(buffers.pinned.get() + size_bytes, std::min<std::size_t>(size, host_capacity(bound_.type())));
-  if (size == start.size()) return start;
-  whole_.resize(size);
-  std::ranges::copy(start, whole_.begin());
-  cuda::download(buffers.gpu, buffers.spill.get(), std::span(whole_).subspan(start.size()));
-  return whole_;
 }
 
 Jpeg::Jpeg() : impl_(std::make_unique<Impl>()) {}

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
-#include "backend/cuda/driver.hpp"
 #include "framelane/jpeg.hpp"
 #include "graph/graph.hpp"
+#include "pipeline/parcel.hpp"
 
 namespace framelane {
 
@@ -14,14 +13,9 @@ void encode_instead_of_storing(graph::Graph& graph, int output, const FrameType&
 
 class Jpeg::Impl {
  public:
-  Impl() = default;
-  Impl(const Impl&) = delete;
-  Impl& operator=(const Impl&) = delete;
-  ~Impl();
-
   /// Drops the last frame, and returns what the next one's output is bound to: on the CPU a frame for its planes,
   /// and on a GPU the buffers that `encode_instead_of_storing` names.
-  [[nodiscard]] const View& open(const FrameType& type, int quality, Device device);
+  [[nodiscard]] View open(const FrameType& type, int quality, Device device);
   /// Says that the frame has been computed, or queued on this stream.
   void close(Stream stream);
 
@@ -30,25 +24,13 @@ class Jpeg::Impl {
  private:
   enum class State : std::uint8_t { empty, closed, finished };
 
-  struct OnGpu {
-    const cuda::Gpu& gpu;
-    /// The file's size, and then its start.
-    std::shared_ptr<std::uint8_t> pinned;
-    std::shared_ptr<std::uint8_t> spill;
-    cuda::Event done;
-  };
-
-  void wait();
-  [[nodiscard]] std::span<const std::uint8_t> from_gpu(const OnGpu& buffers);
-
   State state_ = State::empty;
-  Device device_;
   int quality_ = 0;
-  Frame bound_;
-  std::optional<OnGpu> on_gpu_;
-  /// A file from libjpeg, or one that outgrew the pinned memory.
-  std::vector<std::uint8_t> whole_;
-  std::span<const std::uint8_t> file_;
+  bool is_on_gpu_ = false;
+  Parcel parcel_;
+  /// What libjpeg is given, and what it makes.
+  Frame planes_;
+  std::vector<std::uint8_t> file_;
 };
 
 }  // namespace framelane

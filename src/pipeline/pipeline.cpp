@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "analysis/executor.hpp"
 #include "backend/cpu/executor.hpp"
 #include "backend/cuda/executor.hpp"
 #include "framelane/error.hpp"
@@ -14,6 +15,7 @@
 #include "pipeline/engine.hpp"
 #include "pipeline/explain.hpp"
 #include "pipeline/jpeg.hpp"
+#include "pipeline/measurements.hpp"
 #include "pipeline/memory.hpp"
 
 namespace framelane {
@@ -38,20 +40,24 @@ void check_view_of_output(std::size_t index, const View& view, const FrameType& 
 }
 
 void check_outputs(const View& input, std::span<const Receiver> outputs, std::span<const FrameType> types,
-                   const Qualities& jpeg_qualities, Device device) {
+                   std::span<const ValueKind> kinds, Device device) {
   if (outputs.size() != types.size()) {
     throw UsageError(fmt::format("the pipeline has {} outputs, but {} views were given", types.size(), outputs.size()));
   }
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const Receiver& output = outputs[i];
-    if (jpeg_qualities[i].has_value() != (output.jpeg != nullptr)) {
-      throw UsageError(
-          fmt::format("output {} is {}", i,
-                      jpeg_qualities[i] ? "a JPEG file, so it needs a Jpeg" : "a picture, so it needs a view"));
+    if (is_list(kinds[i]) != (output.measurements != nullptr) ||
+        (kinds[i] == ValueKind::jpeg) != (output.jpeg != nullptr)) {
+      throw UsageError(fmt::format("output {} is {}", i,
+                                   is_list(kinds[i])             ? "a list, so it needs Measurements"
+                                   : kinds[i] == ValueKind::jpeg ? "a JPEG file, so it needs a Jpeg"
+                                                                 : "a picture, so it needs a view"));
     }
-    if (output.jpeg == nullptr) check_view_of_output(i, output.view, types[i], input, device);
+    const bool is_view = kinds[i] == ValueKind::picture;
+    if (is_view) check_view_of_output(i, output.view, types[i], input, device);
     for (std::size_t j = 0; j < i; ++j) {
-      if (output.jpeg == outputs[j].jpeg && (output.jpeg != nullptr || overlap(output.view, outputs[j].view))) {
+      const bool is_alike = output.jpeg == outputs[j].jpeg && output.measurements == outputs[j].measurements;
+      if (is_alike && (!is_view || overlap(output.view, outputs[j].view))) {
         throw UsageError(fmt::format("outputs {} and {} overlap", j, i));
       }
     }
@@ -67,7 +73,9 @@ class Pipeline::Impl {
     FrameType input;
     Device device;
     std::vector<FrameType> outputs;
+    std::vector<ValueKind> kinds;
     Qualities jpeg_qualities;
+    std::vector<std::shared_ptr<const ops::List>> lists;
     Engine engine;
   };
 
@@ -97,9 +105,12 @@ class Pipeline::Impl {
   [[nodiscard]] Engine engine(const FrameType& input, const language::Lowered& lowered, Device device) const {
     graph::Plan planned = plan(lowered, device);
     std::vector<graph::Buffer> buffers = planned.buffers;
+    const auto make = [&](graph::Plan part) {
+      return device.kind == Device::Kind::cuda ? cuda::make_executor(std::move(part), cuda::Gpu::get(device.index))
+                                               : cpu::make_executor(part, options.threads);
+    };
     return {input, std::move(buffers), device,
-            device.kind == Device::Kind::cuda ? cuda::make_executor(std::move(planned), cuda::Gpu::get(device.index))
-                                              : cpu::make_executor(planned, options.threads)};
+            analysis::make_executor(std::move(planned), device, options.threads, make)};
   }
 
   Ready& ready_for(const View& input) {
@@ -116,7 +127,13 @@ class Pipeline::Impl {
     if (!ready || ready->input != input || ready->device != device) {
       const language::Lowered lowered = lower(input);
       ready.reset();
-      ready = Ready{input, device, lowered.outputs, lowered.jpeg_qualities, engine(input, lowered, device)};
+      ready = Ready{input,
+                    device,
+                    lowered.outputs,
+                    program.output_kinds(),
+                    lowered.jpeg_qualities,
+                    lowered.lists,
+                    engine(input, lowered, device)};
     }
     return *ready;
   }
@@ -139,6 +156,8 @@ std::vector<FrameType> Pipeline::output_types(const FrameType& input) const {
   return impl_->ready && impl_->ready->input == input ? impl_->ready->outputs : impl_->lower(input).outputs;
 }
 
+std::vector<ValueKind> Pipeline::output_kinds() const { return impl_->program.output_kinds(); }
+
 std::vector<double> Pipeline::output_aspects(const FrameType& input, double aspect) const {
   return impl_->program.lower(input, impl_->options.planar_input, aspect).aspects;
 }
@@ -146,16 +165,20 @@ std::vector<double> Pipeline::output_aspects(const FrameType& input, double aspe
 void Pipeline::run(const View& input, std::span<const Receiver> outputs, Stream stream) {
   Impl::Ready& ready = impl_->ready_for(input);
   check_reachable(input, ready.device);
-  check_outputs(input, outputs, ready.outputs, ready.jpeg_qualities, ready.device);
+  check_outputs(input, outputs, ready.outputs, ready.kinds, ready.device);
   impl_->bound.resize(outputs.size());
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const std::optional<int> quality = ready.jpeg_qualities[i];
-    impl_->bound[i] =
-        quality ? outputs[i].jpeg->impl_->open(ready.outputs[i], *quality, ready.device) : outputs[i].view;
+    const Receiver& output = outputs[i];
+    const FrameType& type = ready.outputs[i];
+    View& bound = impl_->bound[i] = output.view;
+    if (const std::optional<int> quality = ready.jpeg_qualities[i])
+      bound = output.jpeg->impl_->open(type, *quality, ready.device);
+    if (ready.lists[i]) bound = output.measurements->impl_->open(type, *ready.lists[i], ready.device);
   }
   ready.engine.run(input, impl_->bound, impl_->history, stream);
   for (const Receiver& output : outputs) {
     if (output.jpeg != nullptr) output.jpeg->impl_->close(stream);
+    if (output.measurements != nullptr) output.measurements->impl_->close(stream);
   }
 }
 
@@ -200,7 +223,10 @@ std::string Pipeline::explain(const FrameType& input) const {
 }
 
 int Pipeline::kernel_count(const FrameType& input) const {
-  return static_cast<int>(impl_->plan(impl_->lower(input), impl_->options.device).passes.size());
+  const graph::Plan plan = impl_->plan(impl_->lower(input), impl_->options.device);
+  int count = 0;
+  for (const graph::Pass& pass : plan.passes) count += analysis::kernel_count(pass);
+  return count;
 }
 
 }  // namespace framelane

@@ -73,9 +73,12 @@ std::vector<Delivery> Compute::operator()(const io::Picture& picture) {
     delivery.tags = picture.tags;
     delivery.tags.aspect = aspects_[i];
     if (slot->jpeg) delivery.jpeg = {slot, slot->jpeg.get()};
+    if (slot->measurements) delivery.measurements = {slot, slot->measurements.get()};
     if (slot->ready) delivery.ready = {slot, &*slot->ready};
     delivery.bytes = packed_bytes(types_[i]) + (gpu_ && !waits_ ? packed_bytes(picture.frame.type()) : 0);
-    receivers_.push_back(slot->jpeg ? Receiver(*slot->jpeg) : Receiver(has_surface ? delivery.frame : slot->made));
+    receivers_.push_back(slot->jpeg           ? Receiver(*slot->jpeg)
+                         : slot->measurements ? Receiver(*slot->measurements)
+                                              : Receiver(has_surface ? delivery.frame : slot->made));
   }
   if (gpu_) {
     const std::shared_ptr<const void> in_use = queue(picture, *gpu_);
@@ -85,6 +88,9 @@ std::vector<Delivery> Compute::operator()(const io::Picture& picture) {
     tally_.pass(picture.tags);
   }
   slots_.clear();
+  if (targets_.back().is_trigger && deliveries.back().measurements->count() == 0) {
+    for (Delivery& delivery : deliveries) delivery.tags.is_wanted = false;
+  }
   return deliveries;
 }
 
@@ -106,6 +112,8 @@ Compute::Slot Compute::make_slot(const Target& target, const FrameType& type) co
   if (gpu_) slot.ready.emplace(gpu_->gpu);
   if (target.is_jpeg) {
     slot.jpeg = std::make_unique<Jpeg>();
+  } else if (target.is_list) {
+    slot.measurements = std::make_unique<Measurements>();
   } else if (!gpu_) {
     slot.made = Frame(type);
   } else if (!target.has_surfaces_for(type)) {

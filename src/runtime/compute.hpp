@@ -66,6 +66,7 @@ class Compute {
     Frame made;
     std::optional<Frame> downloaded{};
     std::unique_ptr<Jpeg> jpeg{};
+    std::unique_ptr<Measurements> measurements{};
     std::optional<cuda::Event> ready{};
   };
 

@@ -24,7 +24,7 @@ std::string describe_transfers(runtime::Setup& setup, const std::vector<FrameTyp
     jpeg |= target.is_jpeg;
     const bool stays =
         target.stays_on_gpu || target.kind().place == io::Place::window || (target.encoding && target.encoding->gpu);
-    if (!stays && !target.is_jpeg) down += packed_bytes(outputs[i]);
+    if (!stays && !target.is_jpeg && !target.is_list) down += packed_bytes(outputs[i]);
   }
   return fmt::format(
       "Transfers\n  {} bytes up and {} bytes{} down a frame, in pinned memory, beside the kernels\n{}",

@@ -220,11 +220,13 @@ Progress Session::progress() const {
     const io::Outlet& outlet = *routes.outlets[i];
     OutputReport& output = progress.outputs[i];
     output.frames = outlet.tally.passed();
+    output.left_out = outlet.tally.left_out();
     output.latency = outlet.tally.latency();
     output.dropped = camera;
     output.dropped.output = outlet.tally.dropped();
     if (std::ranges::count(routes.copies, &outlet) == 0) output.dropped.compute = dispatcher_.tally().dropped();
-    if (!outlet.kind->is_preview()) slowest = std::min(output.frames, slowest.value_or(output.frames));
+    const std::int64_t taken = output.frames + output.left_out;
+    if (!outlet.kind->is_preview()) slowest = std::min(taken, slowest.value_or(taken));
   }
   progress.frames = slowest.value_or(dispatcher_.tally().passed());
   progress.frames_in = setup_.reader().frames_given() + camera.total();

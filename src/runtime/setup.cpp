@@ -139,7 +139,8 @@ void Setup::note_lost_sound() const {
   if (!reader_->sample().tags.has_audio) return;
   for (const auto& outlet : routes_.outlets) {
     const io::SinkKind& kind = *outlet->kind;
-    const bool is_video = kind.holds == Holds::many && (outlet->path || kind.place == io::Place::server);
+    const bool is_video = kind.holds == Holds::many && !is_list(kind.takes.kinds.front()) &&
+                          (outlet->path || kind.place == io::Place::server);
     if (!is_video || (holds_sound(outlet) && carries_sound())) continue;
     context_.note(fmt::format("the input's audio is not carried over to {}, {}", outlet->name,
                               holds_sound(outlet) ? "because --fps replaces the timing" : "which cannot hold any"));

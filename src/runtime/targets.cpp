@@ -31,6 +31,10 @@ std::string extension_for(const Destination& destination, const Script& script) 
       return ".h264";
     case ValueKind::hevc:
       return ".hevc";
+    case ValueKind::blobs:
+    case ValueKind::corners:
+    case ValueKind::tracks:
+      return ".jsonl";
   }
   return ".y4m";
 }
@@ -44,12 +48,21 @@ Place place_of(std::string_view text) {
   return Place::file;
 }
 
-void check_name(const io::Outlet& file, bool is_segmented) {
-  if (file.kind->holds == Holds::one) return;
-  if (is_segmented && !file.path->is_series()) {
-    throw UsageError(fmt::format("--segment makes several files, so {} needs {{time}} or %06d in its name", file.name));
+bool holds_lists(const io::Outlet& file) { return is_list(file.kind->takes.kinds.front()); }
+
+bool is_recording(const io::Outlet& file) { return !holds_lists(file) && !file.path->is_standard_output(); }
+
+void check_name(const io::Outlet& file, const Job& job) {
+  const bool is_still = file.kind->holds == Holds::one;
+  if (file.trigger && !is_still && file.kind->make != nullptr) {
+    throw UsageError(fmt::format("--when needs compressed video or stills, which {} does not hold", file.name));
   }
-  if (!is_segmented && file.kind->holds == Holds::many && file.path->numbered()) {
+  const bool may_be_several = file.trigger || (job.segment && !is_still && !file.path->is_standard_output());
+  if (may_be_several && is_recording(file) && !file.path->is_series()) {
+    throw UsageError(fmt::format("{} makes several files, so {} needs {{time}} or %06d in its name",
+                                 file.trigger ? "--when" : "--segment", file.name));
+  }
+  if (!may_be_several && file.kind->holds == Holds::many && file.path->numbered()) {
     throw UsageError(fmt::format(
         "{} is one file, so it takes no frame number, nor the {{name}} of each picture; write %% for a percent sign",
         file.name));
@@ -65,7 +78,8 @@ void describe(io::Outlet& outlet, const Destination& destination, const Script& 
     outlet.path = std::make_unique<io::OutputPath>(text == "raw:-" ? "-" : text, job.input, context.listing(job.input),
                                                    job.overwrite);
     outlet.name = outlet.path->name();
-    return check_name(outlet, job.segment && !outlet.path->is_standard_output());
+    if (job.when && is_recording(outlet)) outlet.trigger = job.when;
+    return check_name(outlet, job);
   }
   outlet.kind = &io::sink_kind(place);
   if (place == Place::server || place == Place::page) outlet.address = io::Address::of(text);
@@ -91,12 +105,12 @@ class Router {
     const ValueId value = script_.value_for(takes, outlet.name);
     taken_.insert(value);
 
-    const bool is_picture = script_.kind_of(value) == ValueKind::picture;
+    const bool is_picture = script_.kind_for(takes, value) == ValueKind::picture;
     const ValueKind stored = is_picture ? takes.kinds.front() : script_.kind_of(value);
     const bool adds_encoder =
         is_picture && stored != ValueKind::picture && kind.holds == Holds::many && !kind.is_preview();
     if (adds_encoder && takes.name.empty() && value != script_.last) passed_over_last_ = outlet.name;
-    if (adds_encoder && value == 0 && coded_ && std::ranges::count(takes.kinds, *coded_) > 0) {
+    if (adds_encoder && value == 0 && !outlet.trigger && coded_ && std::ranges::count(takes.kinds, *coded_) > 0) {
       return routes_.copies.push_back(&outlet);
     }
 
@@ -105,17 +119,38 @@ class Router {
                               : routes_.targets.emplace_back(Target{std::move(takes)});
     target.outlets.push_back(&outlet);
     target.is_jpeg = stored == ValueKind::jpeg;
+    target.is_list = is_list(stored);
     target.stays_on_gpu = kind.place == Place::nowhere && stored == ValueKind::picture;
     if (!target.encoding) return;
     target.encoding->bare |= outlet.path && kind.container == nullptr;
     target.encoding->live |= kind.place == Place::server;
   }
 
+  void add_trigger(const Trigger& trigger) {
+    constexpr Seconds longest_before{600};
+    if (!(trigger.before >= Seconds{} && trigger.before <= longest_before && trigger.after >= Seconds{})) {
+      throw UsageError("--before must be from 0s to 10m, and --after cannot be negative");
+    }
+    if (const ValueKind kind = script_.kind_of(script_.value_named(trigger.value)); !is_list(kind)) {
+      throw UsageError(
+          fmt::format("--when needs a list such as that of blobs, and @{} is {}", trigger.value, ops::describe(kind)));
+    }
+    if (std::ranges::none_of(routes_.outlets, [](const auto& outlet) { return outlet->trigger.has_value(); })) {
+      throw UsageError("--when needs a video file or numbered stills among the outputs");
+    }
+    routes_.trigger = std::make_unique<io::Outlet>();
+    routes_.trigger->kind = &io::sink_kind(Place::nowhere);
+    routes_.trigger->name = "--when";
+    routes_.targets.push_back(
+        {.takes = {.name = trigger.value}, .outlets = {routes_.trigger.get()}, .is_list = true, .is_trigger = true});
+  }
+
   Routes finish() && {
     // `hevc` into a lone .h264 file is a slip, which encoding the picture afresh would hide.
     if (passed_over_last_ && !taken_.contains(script_.last)) throw script_.refusal(script_.last, *passed_over_last_);
     for (ValueId value = 1; value <= script_.steps.size(); ++value) {
-      if (script_.kind_of(value) == ValueKind::picture || taken_.contains(value)) continue;
+      if (script_.kind_of(value) == ValueKind::picture || is_list(script_.kind_of(value)) || taken_.contains(value))
+        continue;
       context_.note(
           fmt::format("no output takes the stream of '{}', so it is not encoded", script_.maker_of(value).text));
     }
@@ -157,6 +192,7 @@ void Target::encode_on(std::optional<int> gpu) {
 }
 
 std::string Target::encoder_summary(Device device) const {
+  if (is_list) return "a list";
   if (is_jpeg) return device.kind == Device::Kind::cuda ? "JPEG by the GPU" : "JPEG by libjpeg-turbo";
   return encoding ? encoding->summary() : "";
 }
@@ -175,6 +211,7 @@ Routes route(const Job& job, io::Context& context, std::optional<ValueKind> code
     router.add({"null"});
     context.note("no output was named, so the result is dropped");
   }
+  if (job.when) router.add_trigger(*job.when);
   return std::move(router).finish();
 }
 

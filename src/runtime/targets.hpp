@@ -22,6 +22,9 @@ struct Target {
   std::unique_ptr<io::VideoEncoder> encoder{};
   /// Whether the pipeline delivers a JPEG file of the picture.
   bool is_jpeg = false;
+  /// Whether it delivers a list instead of a picture, and whether that list says which frames are wanted.
+  bool is_list = false;
+  bool is_trigger = false;
   /// Whether a picture that is made on a GPU is not downloaded.
   bool stays_on_gpu = false;
 
@@ -45,6 +48,8 @@ struct Routes {
   std::vector<Target> targets;
   /// Those that take the input's own stream, and so belong to no target.
   std::vector<io::Outlet*> copies;
+  /// Takes the trigger's list, which is the last target's, and drops it.
+  std::unique_ptr<io::Outlet> trigger;
 };
 
 /// Decides which value each of a job's outputs takes. Those that take one stream share a target, and so do those

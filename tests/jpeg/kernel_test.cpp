@@ -28,7 +28,7 @@ void expect_the_cpus_jpeg_on_host(const Job& job, std::function<void(const std::
     // The spill follows the host's part, so that the two are one file.
     Bytes file(codec::most_jpeg_bytes(type));
     std::uint64_t size = 0;
-    const View buffers{type, {{{file.data() + capacity}, {file.data()}, {reinterpret_cast<std::uint8_t*>(&size)}}}};
+    const View buffers{type, {{{file.data() + capacity}, {reinterpret_cast<std::uint8_t*>(&size)}, {file.data()}}}};
     engine.run(input, {&buffers, 1}, history, nullptr);
     EXPECT_LE(size, file.size());
     file.resize(size);

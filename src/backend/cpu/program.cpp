@@ -79,6 +79,10 @@ class Builder {
     lower(work, wiring, program_);
   }
 
+  static void add(const graph::Custom& /*custom*/, const graph::Stage& /*stage*/) {
+    throw std::logic_error("a custom pass is not an executor's");
+  }
+
   static void add(const graph::Encode& /*encode*/, const graph::Stage& /*stage*/) {
     throw std::logic_error("the CPU does not encode inside a pass");
   }

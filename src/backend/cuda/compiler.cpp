@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <map>
+#include <mutex>
+#include <tuple>
 #include <vector>
 
 #include "backend/cuda/kernel_cache.hpp"
@@ -30,6 +33,24 @@ std::string compile(const std::string& source, Target target) {
   std::string image = nvrtc.compile(source, kernel_headers(), options);
   entry.write(image);
   return image;
+}
+
+std::shared_ptr<const Kernel> kernel_of(const std::string& source, const std::string& entry, const Gpu& gpu) {
+  static std::mutex mutex;
+  static std::map<std::tuple<int, std::string, std::string>, std::weak_ptr<const Kernel>> loaded;
+  std::unique_lock lock(mutex);
+  std::erase_if(loaded, [](const auto& known) { return known.second.expired(); });
+  if (auto kernel = loaded[{gpu.index, entry, source}].lock()) return kernel;
+  // The entries of one source are asked for in a row, and the disk cache may not be writable.
+  static std::tuple<int, std::string, std::string> latest;
+  auto [index, known_source, image] = latest;
+  lock.unlock();
+  if (index != gpu.index || known_source != source) image = compile(source, Target::of(gpu));
+  auto kernel = std::make_shared<const Kernel>(gpu, image, entry.c_str());
+  lock.lock();
+  latest = {gpu.index, source, std::move(image)};
+  loaded[{gpu.index, entry, source}] = kernel;
+  return kernel;
 }
 
 }  // namespace framelane::cuda

@@ -22,4 +22,9 @@ void require_compiler(Target target);
 /// It needs no GPU, and any number of threads and processes may call it at once.
 [[nodiscard]] std::string compile(const std::string& source, Target target);
 
+/// Compiles and loads an `extern "C"` function, unless it is still loaded. So pipelines that differ only in their
+/// arguments share their kernels, and a new level or gain loads nothing.
+[[nodiscard]] std::shared_ptr<const Kernel> kernel_of(const std::string& source, const std::string& entry,
+                                                      const Gpu& gpu);
+
 }  // namespace framelane::cuda

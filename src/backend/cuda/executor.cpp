@@ -2,27 +2,12 @@
 
 #include <array>
 #include <map>
-#include <mutex>
 
 #include "backend/cuda/compiler.hpp"
 #include "backend/cuda/kernel_writer.hpp"
 
 namespace framelane::cuda {
 namespace {
-
-/// Pipelines that differ only in their arguments share a kernel, so a new level or gain loads nothing.
-std::shared_ptr<const Kernel> kernel_of(const std::string& source, const Gpu& gpu) {
-  static std::mutex mutex;
-  static std::map<std::pair<int, std::string>, std::weak_ptr<const Kernel>> loaded;
-  std::unique_lock lock(mutex);
-  std::erase_if(loaded, [](const auto& entry) { return entry.second.expired(); });
-  if (auto kernel = loaded[{gpu.index, source}].lock()) return kernel;
-  lock.unlock();
-  auto kernel = std::make_shared<const Kernel>(gpu, compile(source, Target::of(gpu)), kernel_entry);
-  lock.lock();
-  loaded[{gpu.index, source}] = kernel;
-  return kernel;
-}
 
 class CudaExecutor final : public Executor {
  public:
@@ -63,7 +48,7 @@ class CudaExecutor final : public Executor {
       return known->second;
     }
     WrittenKernel written = write_kernel(plan_, pass, variants.latest, constants_, gpu_.multiprocessors);
-    Variant variant{kernel_of(written.source, gpu_), std::move(written.arguments), written.shape};
+    Variant variant{kernel_of(written.source, kernel_entry, gpu_), std::move(written.arguments), written.shape};
     return variants.compiled.emplace(variants.latest, std::move(variant)).first->second;
   }
 

@@ -16,18 +16,19 @@ bool has_same_sets(const AVCodecParameters& a, const AVCodecParameters& b) {
 /// Containers, or packets back to back.
 class FileRecording final : public Recording {
  public:
-  FileRecording(Outlet& outlet, Context& context)
-      : outlet_(outlet), path_(*outlet.path), context_(context), segments_(outlet.segment(context)) {}
+  FileRecording(Outlet& outlet, Context& context, Origin origin)
+      : outlet_(outlet), path_(*outlet.path), context_(context), origin_(origin), segments_(outlet.segment(context)) {}
 
   void write(const Take& take) override {
     // A frame's sound is that before it, so at a cut it belongs to the old file.
     const bool is_first = !parameters_;
     if (!is_first) write_sound(take.tags.sound.get());
+    const bool starts_output = is_first && origin_ == Origin::start_of_output;
     if ((is_first || take.is_cut) && segments_.begins_file(take.tags)) {
       finish(nullptr);
-      begin(take, is_first ? std::min<std::int64_t>(take.packet->pts, 0) : take.packet->pts);
+      begin(take, starts_output ? std::min<std::int64_t>(take.packet->pts, 0) : take.packet->pts);
     }
-    if (is_first) write_sound(take.tags.sound.get());
+    if (starts_output) write_sound(take.tags.sound.get());
     store(take) ? outlet_.tally.pass(take.tags) : outlet_.tally.drop(take.tags);
   }
 
@@ -68,6 +69,7 @@ class FileRecording final : public Recording {
   Outlet& outlet_;
   OutputPath& path_;
   Context& context_;
+  Origin origin_;
   Segments segments_;
   /// Those that the file began with.
   std::shared_ptr<const AVCodecParameters> parameters_;
@@ -77,8 +79,8 @@ class FileRecording final : public Recording {
 
 }  // namespace
 
-std::unique_ptr<Recording> record_in_files(Outlet& outlet, Context& context) {
-  return std::make_unique<FileRecording>(outlet, context);
+std::unique_ptr<Recording> record_in_files(Outlet& outlet, Context& context, Origin origin) {
+  return std::make_unique<FileRecording>(outlet, context, origin);
 }
 
 }  // namespace framelane::io

@@ -69,7 +69,9 @@ class Detached final : public Recording {
 
 std::unique_ptr<Recording> recording_for(Outlet& outlet, Context& context) {
   if (outlet.kind->place == Place::nowhere) return std::make_unique<Discarding>(outlet.tally);
-  auto recording = outlet.kind->place == Place::server ? publish(outlet, context) : record_in_files(outlet, context);
+  auto recording = outlet.kind->place == Place::server ? publish(outlet, context)
+                   : outlet.trigger                    ? record_spells(outlet, *outlet.trigger, context)
+                                                       : record_in_files(outlet, context);
   if (!context.is_live()) return recording;
   return std::make_unique<Detached>(std::move(recording), outlet.tally);
 }

@@ -34,8 +34,14 @@ class Recording {
   virtual void finish(const Sound* rest) = 0;
 };
 
+/// Where a first file's time starts.
+enum class Origin : std::uint8_t { start_of_output, first_frame };
+
 /// A file, or with `--segment` one after another.
-[[nodiscard]] std::unique_ptr<Recording> record_in_files(Outlet& outlet, Context& context);
+[[nodiscard]] std::unique_ptr<Recording> record_in_files(Outlet& outlet, Context& context,
+                                                         Origin origin = Origin::start_of_output);
+/// The same for each spell of wanted frames.
+[[nodiscard]] std::unique_ptr<Recording> record_spells(Outlet& outlet, const Trigger& trigger, Context& context);
 /// An RTSP server, which is connected to again if it goes away.
 [[nodiscard]] std::unique_ptr<Recording> publish(Outlet& outlet, Context& context);
 

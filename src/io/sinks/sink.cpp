@@ -42,6 +42,7 @@ const std::map<std::string_view, SinkKind>& kinds() {
   static const SinkKind jpeg = still<StillCodec::jpeg>("JPEG", {.kinds = {ValueKind::jpeg, ValueKind::picture}});
   static const SinkKind tiff =
       still<StillCodec::tiff>("TIFF", or_mosaic({gray, gray16le, rgb24, rgba, rgb48le, rgba64le}));
+  static const Output lists{.kinds = {ValueKind::blobs, ValueKind::corners, ValueKind::tracks}};
   static const std::map<std::string_view, SinkKind> all{
       {".mp4", container("MP4", "mp4")},
       {".mov", container("QuickTime", "mov")},
@@ -57,6 +58,8 @@ const std::map<std::string_view, SinkKind>& kinds() {
         {.formats = {yuv420p, yuv422p, yuv444p, yuv420p10le, yuv422p10le, yuv444p10le, gray, gray10, gray12, gray16le}},
         make_y4m_sink}},
       {".raw", {"raw", Holds::either, {}, make_raw_sink}},
+      {".jsonl", {"JSON Lines", Holds::many, lists, make_json_lines_sink}},
+      {".csv", {"CSV", Holds::many, lists, make_csv_sink}},
       {".png", still<StillCodec::png>("PNG", {.formats = {gray, gray16le, rgb24, rgba, rgb48le, rgba64le}})},
       {".jpg", jpeg},
       {".jpeg", jpeg},
@@ -80,7 +83,9 @@ const SinkKind& sink_kind(std::string_view extension) {
 const SinkKind& sink_kind(Place place) {
   using enum ValueKind;
   static const std::array<SinkKind, 4> all{{
-      {.summary = "dropped", .takes = {.kinds = {picture, jpeg, h264, hevc}}, .place = Place::nowhere},
+      {.summary = "dropped",
+       .takes = {.kinds = {picture, jpeg, h264, hevc, blobs, corners, tracks}},
+       .place = Place::nowhere},
       {.summary = "published", .takes = {.kinds = {h264, hevc, picture}}, .place = Place::server},
       {.summary = "shown",
        .takes = {.formats = {gray, gray10, gray12, gray14, gray16le, rgb0}, .kinds = {picture}},

@@ -63,6 +63,8 @@ struct Outlet {
   std::unique_ptr<OutputPath> path{};
   std::optional<Address> address{};
   Tally tally{};
+  /// Set if it keeps only the frames of a spell.
+  std::optional<Trigger> trigger{};
 
   /// How often it begins a new file. A stream on standard output goes on.
   [[nodiscard]] std::optional<Seconds> segment(const Context& context) const {
@@ -93,6 +95,8 @@ class SteadyType {
 // The sinks that `sink_kind` chooses between.
 [[nodiscard]] std::unique_ptr<Sink> make_raw_sink(Outlet& outlet, Context& context);
 [[nodiscard]] std::unique_ptr<Sink> make_y4m_sink(Outlet& outlet, Context& context);
+[[nodiscard]] std::unique_ptr<Sink> make_json_lines_sink(Outlet& outlet, Context& context);
+[[nodiscard]] std::unique_ptr<Sink> make_csv_sink(Outlet& outlet, Context& context);
 [[nodiscard]] std::unique_ptr<Sink> make_still_sink(StillCodec codec, Outlet& outlet, const Context& context);
 
 // Each of these makes one stream for all its outlets.

@@ -8,16 +8,19 @@ namespace {
 class StillSink final : public Sink {
  public:
   StillSink(StillCodec codec, Outlet& outlet, const Context& context)
-      : encoder_(codec, outlet.name, context, [&outlet](const Picture& picture, auto file) {
+      : outlet_(outlet), encoder_(codec, outlet.name, context, [&outlet](const Picture& picture, auto file) {
           outlet.path->begin(picture.tags).write(file);
           outlet.path->end();
           outlet.tally.pass(picture.tags);
         }) {}
 
-  void write(const Picture& picture) override { encoder_.add(picture); }
+  void write(const Picture& picture) override {
+    outlet_.trigger && !picture.tags.is_wanted ? outlet_.tally.leave_out(1) : encoder_.add(picture);
+  }
   void finish(const Sound*) override { encoder_.drain(); }
 
  private:
+  Outlet& outlet_;
   ParallelEncoder encoder_;
 };
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <deque>
 
 #include "io/sinks/recording.hpp"
@@ -7,6 +8,9 @@
 namespace framelane::io {
 namespace {
 
+/// A clip can begin and end only at a key frame.
+constexpr Seconds between_clip_starts{0.5};
+
 /// Frames keep their distance in time. The first is at zero, unless the sound starts before it.
 class VideoSink final : public Sink {
  public:
@@ -15,6 +19,9 @@ class VideoSink final : public Sink {
         context_(context),
         steady_(names_of(outlets), context),
         segments_(context.segment()),
+        clip_starts_(std::ranges::any_of(outlets, [](const Outlet* outlet) { return outlet->trigger.has_value(); })
+                         ? std::optional(between_clip_starts)
+                         : std::nullopt),
         recordings_(outlets, context) {}
 
   void write(const Picture& picture) override {
@@ -24,7 +31,9 @@ class VideoSink final : public Sink {
     if (encoder_.has_surfaces_for(frame.type()) && frame.view().memory != Memory::device) {
       context_.note("frames are copied to NVENC from host memory");
     }
-    encoder_.encode(frame, {tags.time - *zero_, segments_.begins_file(tags)}, store_);
+    const bool begins_segment = segments_.begins_file(tags);
+    const bool may_begin_clip = clip_starts_.begins_file(tags);
+    encoder_.encode(frame, {tags.time - *zero_, begins_segment || may_begin_clip}, store_);
     if (recordings_.has_failed()) finish(nullptr);
   }
 
@@ -46,6 +55,7 @@ class VideoSink final : public Sink {
   Context& context_;
   SteadyType steady_;
   Segments segments_;
+  Segments clip_starts_;
   Recordings recordings_;
   std::optional<std::int64_t> zero_;
   /// Of the frames that are in the encoder.

@@ -83,7 +83,8 @@ std::vector<Descriptor> geometry_steps() {
                        .otherwise = "linear along an axis that grows, and area along one that shrinks"}},
        .check = check_resize,
        .lower = resize,
-       .aspect = aspect_after_resize},
+       .aspect = aspect_after_resize,
+       .moves_pixels = true},
       {.name = "crop",
        .summary = "Cuts out a rectangle",
        .details = "A mosaic's order follows the offset, and subsampled YUV at an odd offset becomes 4:4:4.",
@@ -91,7 +92,8 @@ std::vector<Descriptor> geometry_steps() {
        .parameters = {{.name = "size", .summary = "The result's size", .takes = Takes::size, .positional = true},
                       offset_parameter("x", "The first column that is kept", Scale::columns),
                       offset_parameter("y", "The first row that is kept", Scale::rows)},
-       .lower = crop},
+       .lower = crop,
+       .moves_pixels = true},
   };
 }
 

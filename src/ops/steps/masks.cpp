@@ -15,17 +15,10 @@ using graph::Stencil;
 Picture mask(const Call& call) {
   Builder& builder = call.builder;
   const Picture& named = other_picture(call, "mask");
-  const Picture other = named.encoding.model == Model::rgb ? named : as_gray(builder, named);
-  PlaneId brightest = other.planes.front();
-  for (const PlaneId plane : std::span(other.planes).subspan(1)) {
-    brightest = builder.make(Stencil::of<kernels::Maximum>(), {brightest, plane});
-  }
-  PlaneId open = brightest;
   // A stencil's inputs have one depth, and no dim word may round to zero on its way there.
-  if (other.depth() != call.input.depth()) {
-    open = builder.make(Stencil::of<kernels::Threshold>({0}), {open}, {other.size});
-    open = with_bits(builder, open, 8, call.input.encoding.bits);
-  }
+  const PlaneId open = named.depth() == call.input.depth()
+                           ? brightest_of(builder, named)
+                           : with_bits(builder, not_black(builder, named).planes.front(), 8, call.input.encoding.bits);
   return filtered(call, [&](PlaneId plane) { return builder.make(Stencil::of<kernels::Mask>(), {plane, open}); });
 }
 

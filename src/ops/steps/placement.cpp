@@ -113,7 +113,8 @@ std::vector<Descriptor> placement_steps() {
                       offset_parameter("x", "The columns to the picture's left", Scale::columns),
                       offset_parameter("y", "The rows above it", Scale::rows),
                       counts_parameter("level", "An opaque grey for the border, in counts", "black, and transparent")},
-       .lower = pad},
+       .lower = pad,
+       .moves_pixels = true},
       {.name = "flip",
        .summary = "Mirrors the picture",
        .details = "Exact. A mosaic's order follows. YUV is moved plane by plane and keeps its chroma's tagged "
@@ -123,14 +124,16 @@ std::vector<Descriptor> placement_steps() {
                        .summary = "h exchanges left and right, and v top and bottom",
                        .words = {"h", "v"},
                        .positional = true}},
-       .lower = flip},
+       .lower = flip,
+       .moves_pixels = true},
       {.name = "rotate",
        .summary = "Turns the picture clockwise",
        .details = "Exact, with mosaics and YUV as in `flip`. A quarter turn makes 4:4:4 of 4:2:2.",
        .example = "rotate 90",
        .parameters = {{.name = "angle", .summary = "In degrees", .words = {"90", "180", "270"}, .positional = true}},
        .lower = rotate,
-       .aspect = aspect_after_rotate},
+       .aspect = aspect_after_rotate,
+       .moves_pixels = true},
       {.name = "undistort",
        .summary = "Takes out a lens's distortion, so that straight lines are straight",
        .details = "It is ±1 of OpenCV's `undistort`: linear, and black outside the picture. See [calibration "
@@ -144,7 +147,8 @@ std::vector<Descriptor> placement_steps() {
                        .summary = "What the file's coefficients mean",
                        .words = {"pinhole", "fisheye"},
                        .otherwise = "what the file says, or else pinhole for five or more"}},
-       .lower = undistort},
+       .lower = undistort,
+       .moves_pixels = true},
   };
 }
 

@@ -1,0 +1,5 @@
+target_sources(framelane PRIVATE executor.cpp routines.cpp)
+
+# The kernels count on the compiler's own vectors, in a Debug build too. No operation is reordered for them.
+set_source_files_properties(routines.cpp TARGET_DIRECTORY framelane
+  PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
