@@ -48,8 +48,8 @@ TEST_P(Lists, OfBlobsAreALineAFrameOrARowAnItem) {
 }
 
 TEST_P(Lists, OfTracksHaveTheMotionAndTheSourcesTimes) {
-  ok("framelane run test: --size 320x240 --frames 6 -o in.y4m --device cpu;"
-     "ffmpeg -v error -i in.y4m -vf 'settb=1/1000,setpts=N*N*50' -fps_mode passthrough -enc_time_base 1/1000 -c:v ffv1 "
+  ok("framelane run test: --size 320x240 --frames 6 --fps 20 -o in.y4m --device cpu;"
+     "ffmpeg -v error -i in.y4m -vf 'setpts=N*N' -fps_mode passthrough -c:v ffv1 "
      "in.mkv");
   run("in.mkv 'corners max=80 | @c | track' --start 1 -o t.jsonl -o t.csv -o @c=c.jsonl -o drawn.mp4");
   const std::vector<json> lines = lines_of(read("t.jsonl"));

@@ -102,7 +102,7 @@ struct SubtractBackdrop {
       for (int c = 0; c < Channels; ++c) {
         means[c] = lesser((from[c * plane + x] * gain[c] + MeasureExposure::unit / 2) / MeasureExposure::unit, 0xffff);
         gaps[c] = own.channels[c].row(y)[x] * Backdrop::unit - lesser(means[c], 255 * Backdrop::unit);
-        furthest = greater(furthest, greater(gaps[c], -gaps[c]));
+        furthest = greater(furthest, absolute(gaps[c]));
       }
       const int usual = from[Channels * plane + x];
       const int stay = from[(Channels + 1) * plane + x];

@@ -35,10 +35,20 @@ constexpr Number bounded(Number value, Number low, Number high) {
   return lesser(greater(value, low), high);
 }
 
+/// Never write it as the greater of a number and its negative: for sm_90, CUDA 13.0 folds that into a maximum of three
+/// and loses the sign.
+constexpr int absolute(int value) { return value < 0 ? -value : value; }
+
 /// Halves go away from zero.
 constexpr int nearest(float value) { return static_cast<int>(value < 0 ? value - 0.5F : value + 0.5F); }
 
 constexpr int steps_to_cover(int length, int step) { return (length + step - 1) / step; }
+
+/// Calls `work(position)` for each bit, from the lowest.
+template <class Team, class Work>
+void each_bit(Team team, unsigned bits, Work work) {
+  for (; bits != 0; bits &= bits - 1) work(team.lowest_bit(bits));
+}
 
 struct Bytes {
   Byte* data;

@@ -52,12 +52,6 @@ struct Runs {
   [[nodiscard]] BlobSums& sums_of(int run) const { return sums[run / pitch() / 2 * pitch() + run % pitch()]; }
 };
 
-/// Calls `work(position)` for each bit, from the lowest.
-template <class Team, class Work>
-void each_bit(Team team, unsigned bits, Work work) {
-  for (; bits != 0; bits &= bits - 1) work(team.lowest_bit(bits));
-}
-
 constexpr unsigned run_starts(unsigned bits) { return bits & ~(bits << 1); }
 /// The addition's carry clears the run.
 constexpr unsigned run_from(unsigned bits, int start) { return bits & ~(bits + (1U << start)); }

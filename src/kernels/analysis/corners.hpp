@@ -79,22 +79,40 @@ struct FindPeaks {
     Score::fill(team, tile);
     team.sync();
 
-    // Only these have scores all round that no pixel outside the picture went into.
-    const int first_x = greater(border - left, 0);
-    const int end_x = picture.width - border - left;
+    // Only pixels within the border have scores all round that nothing outside the picture went into.
     const auto is_inside = [&](int y, int x) {
-      return (x >= first_x) & (x < end_x) & (top + y >= border) & (top + y < picture.height - border);
+      return left + x >= border && left + x < picture.width - border && top + y >= border &&
+             top + y < picture.height - border;
     };
+    if (is_inside(0, 0) && is_inside(ScoreTile::rows - 1, ScoreTile::columns - 1)) {
+      list_peaks(team, tile, left, top, [](int, int) { return true; });
+    } else {
+      list_peaks(team, tile, left, top, is_inside);
+    }
+  }
+
+  template <class Team, class IsInside>
+  void list_peaks(Team team, ScoreTile& tile, int left, int top, IsInside is_inside) const {
     unsigned best = 0;
     team.each(ScoreTile::rows, ScoreTile::columns, [&](int y, int x) {
-      best = greater(best, team.bits_of(tile.scores[y + 1][x + 1]) * static_cast<unsigned>(is_inside(y, x)));
+      best = greater(best, is_inside(y, x) ? team.bits_of(tile.scores[y + 1][x + 1]) : 0);
     });
     best = team.most(best);
     if (team.rank == 0) team.raise(&peaks.counts->best_score, best);
     const float weakest = quality * team.float_of(greater(best, team.observe(&peaks.counts->best_score)));
+
     team.each(ScoreTile::rows, ScoreTile::columns, [&](int y, int x) {
-      if (tile.scores[y + 1][x + 1] > weakest && is_inside(y, x))
-        list_if_peak(team, tile, x + 1, y + 1, left + x, top + y);
+      const auto at = [&](int dx, int dy) { return tile.scores[y + 1 + dy][x + 1 + dx]; };
+      const float earlier = greater(greater(at(-1, -1), at(0, -1)), greater(at(1, -1), at(-1, 0)));
+      const float later = greater(greater(at(1, 1), at(0, 1)), greater(at(-1, 1), at(1, 0)));
+      tile.is_peak[y][x] = (at(0, 0) > greater(earlier, weakest)) & (at(0, 0) >= later) & is_inside(y, x);
+    });
+    team.sync();
+    constexpr int across = ScoreTile::columns / 8;
+    team.each(ScoreTile::rows, across, [&](int y, int eighth) {
+      unsigned bits = 0;
+      for (int i = 0; i < 8; ++i) bits |= tile.is_peak[y][8 * eighth + i] << i;
+      each_bit(team, bits, [&](int i) { list(team, tile, 8 * eighth + i, y, left, top); });
     });
   }
 
@@ -111,12 +129,11 @@ struct FindPeaks {
   }
 
   template <class Team>
-  void list_if_peak(Team team, const ScoreTile& tile, int column, int row, int x, int y) const {
-    const auto at = [&](int dx, int dy) { return tile.scores[row + dy][column + dx]; };
+  void list(Team team, const ScoreTile& tile, int column, int row, int left, int top) const {
+    const auto at = [&](int dx, int dy) { return tile.scores[row + 1 + dy][column + 1 + dx]; };
     const float score = at(0, 0);
-    const float earlier = greater(greater(at(-1, -1), at(0, -1)), greater(at(1, -1), at(-1, 0)));
-    const float later = greater(greater(at(1, 1), at(0, 1)), greater(at(-1, 1), at(1, 0)));
-    if (score <= earlier || score < later) return;
+    const int x = left + column;
+    const int y = top + row;
     const auto vertex = [&](float before, float after) {  // Of the parabola through the three.
       return static_cast<short>(nearest(128 * (after - before) / ((score - before) + (score - after))));
     };
@@ -176,26 +193,36 @@ struct SpacePeaks {
 
   template <class Team>
   void run(Team team, Shared& shared, int item, int items) const {
-    const int admitted = peaks.counts->admitted;
-    for (int i = item; i < admitted; i += items) {
-      while (!decide(team, shared, peaks.odd[i])) continue;
+    const Long admitted = peaks.counts->admitted;
+    const Long end = admitted * (item + 1) / items;
+    for (Long i = admitted * item / items + team.rank; i - team.rank < end; i += team.size) {
+      const Key own = i < end ? peaks.odd[i] : 0;
+      for (Key peak = 0; (peak = team.most(own != 0 && is_open(team, own) ? own : 0)) != 0;) decide(team, shared, peak);
     }
   }
 
-  /// False if it went so far that it forgot the way back.
   template <class Team>
-  bool decide(Team team, Shared& shared, Key peak) const {
+  bool is_open(Team team, Key peak) const {
+    const Key state = team.observe(peaks.state(Peaks::x_of(peak), Peaks::y_of(peak)));
+    return ((state & ~(state >> 32)) >> Peaks::x_of(peak) % 32 & 1) != 0;
+  }
+
+  /// It may go so far that it forgets the way back, and then leaves the peak open.
+  template <class Team>
+  void decide(Team team, Shared& shared, Key peak) const {
     for (int depth = 0, forgotten = 0;;) {
-      const Key rival = strongest_rival(team, peak);
+      const Disc near{Peaks::x_of(peak), Peaks::y_of(peak), distance, peaks.width, peaks.height};
+      const Key rival = strongest_rival(team, near);
       if (rival > peak && rival != taken) {
         shared.waiting[depth++ % remembered] = peak;
         forgotten = greater(forgotten, depth - remembered);
         peak = rival;
         continue;
       }
-      if (team.rank == 0) record(team, peak, rival != taken);
+      if (rival != taken) take(team, peak, near);
+      if (rival == taken && team.rank == 0) team.clear(peaks.state(near.x, near.y), Key{1} << near.x % 32);
       team.sync();
-      if (depth == forgotten) return depth == 0;
+      if (depth == forgotten) return;
       peak = shared.waiting[--depth % remembered];
     }
   }
@@ -204,32 +231,39 @@ struct SpacePeaks {
   static constexpr Key taken = ~Key{0};
 
   template <class Team>
-  Key strongest_rival(Team team, Key peak) const {
-    const Disc near{Peaks::x_of(peak), Peaks::y_of(peak), distance, peaks.width, peaks.height};
+  Key strongest_rival(Team team, const Disc& near) const {
     Key strongest = 0;
-    team.each(near.rows(), [&](int row) {
-      near.each_word(team, row, [&](int y, int word, unsigned mask) {
-        if (y == near.y && word == near.x / 32) mask &= ~(1U << near.x % 32);
-        const Key state = team.observe(peaks.state(32 * word, y));
-        if ((state >> 32 & mask) != 0) strongest = taken;
-        for (unsigned rivals = state & mask; rivals != 0 && strongest != taken; rivals &= rivals - 1) {
-          const int x = 32 * word + team.lowest_bit(rivals);
-          strongest = greater(strongest, Peaks::key(peaks.cell(x, y).score, x, y));
-        }
+    each_neighbour_word(team, near, [&](int y, int word, unsigned mask) {
+      const Key state = team.observe(peaks.state(32 * word, y));
+      if ((state >> 32 & mask) != 0) strongest = taken;
+      each_bit(team, strongest != taken ? state & mask : 0, [&](int bit) {
+        const int x = 32 * word + bit;
+        strongest = greater(strongest, Peaks::key(peaks.cell(x, y).score, x, y));
       });
     });
     return team.most(strongest);
   }
 
+  /// Ruling out its neighbours spares most of them a search of their own.
   template <class Team>
-  void record(Team team, Key peak, bool is_taken) const {
-    Key* state = peaks.state(Peaks::x_of(peak), Peaks::y_of(peak));
-    const Key bit = Key{1} << Peaks::x_of(peak) % 32;
-    if (!is_taken) {
-      team.clear(state, bit);
-    } else if ((team.set(state, bit << 32) & bit << 32) == 0) {
+  void take(Team team, Key peak, const Disc& near) const {
+    const Key bit = Key{1} << (32 + near.x % 32);
+    if (team.rank == 0 && (team.set(peaks.state(near.x, near.y), bit) & bit) == 0) {
       peaks.even[team.add(&peaks.counts->taken, 1)] = peak;
     }
+    each_neighbour_word(team, near, [&](int y, int word, unsigned mask) {
+      Key* state = peaks.state(32 * word, y);
+      if ((team.observe(state) & mask) != 0) team.clear(state, Key{mask});
+    });
+  }
+
+  template <class Team, class Work>
+  static void each_neighbour_word(Team team, const Disc& near, Work work) {
+    team.each(near.rows(), [&](int row) {
+      near.each_word(team, row, [&](int y, int word, unsigned mask) {
+        work(y, word, y == near.y && word == near.x / 32 ? mask & ~(1U << near.x % 32) : mask);
+      });
+    });
   }
 };
 

@@ -100,7 +100,7 @@ struct TrailPen {
       const int y = canvas.row(ends[0].y);
       const int dx = canvas.column(ends[1].x) - x;
       const int dy = canvas.row(ends[1].y) - y;
-      const int steps = greater(greater(dx, -dx), greater(dy, -dy));
+      const int steps = greater(absolute(dx), absolute(dy));
       for (int step = 0; step < steps; ++step) {
         canvas.put(x + dx * step / steps + nib % thick - thick / 2, y + dy * step / steps + nib / thick - thick / 2,
                    Canvas::faint);

@@ -16,6 +16,7 @@ struct ScoreTile {
   /// Sobel's, with the one across in the low half.
   int slopes[rows + 4][columns + 4];
   float scores[rows + 2][columns + 2];
+  Byte is_peak[rows][columns];
 };
 
 /// From the sums of the slopes' products over 3x3 pixels, which a float holds exactly.

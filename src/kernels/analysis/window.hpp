@@ -14,20 +14,21 @@ struct Spot {
 
 /// The 16x16 pixels around a spot of one picture, to be found again in another. Each thread has a piece of it.
 ///
-/// Samples have four bits of fraction, so that all sums over it fit 32 bits.
+/// Samples have four bits of fraction and count from mid-grey, so that all sums over it fit 32 bits.
 template <class Team>
 class Window {
  public:
   Window(Team team, const Bytes& picture, Spot spot) : team_(team) {
-    short around[rows + 2][columns + 2];
-    sample(picture, {spot.x - 256, spot.y - 256}, around);
+    short around[(rows + 2) * (columns + 2)];
+    sample<rows + 2, columns + 2>(picture, {spot.x - 256, spot.y - 256}, around);
     int t = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0, xt = 0, yt = 0;
-    unsigned tt = 0;
+    int tt = 0;
     for (int i = 0; i < rows; ++i) {
       for (int j = 0; j < columns; ++j) {
-        values_[i * columns + j] = around[i + 1][j + 1];
-        across_[i * columns + j] = static_cast<short>((around[i + 1][j + 2] - around[i + 1][j]) >> 1);
-        down_[i * columns + j] = static_cast<short>((around[i + 2][j + 1] - around[i][j + 1]) >> 1);
+        const short* at = around + (i + 1) * (columns + 2) + j + 1;
+        values_[i * columns + j] = *at;
+        across_[i * columns + j] = static_cast<short>((at[1] - at[-1]) >> 1);
+        down_[i * columns + j] = static_cast<short>((at[columns + 2] - at[-(columns + 2)]) >> 1);
       }
     }
     for (int i = 0; i < pixels; ++i) {
@@ -53,16 +54,13 @@ class Window {
     constexpr float longest_step = 4 * 256;
     const float scale = 256 / (xx_ * yy_ - xy_ * xy_);
     for (int step = 1;; ++step) {
-      short seen[rows][columns];
-      sample(picture, spot, seen);
+      short seen[pixels];
+      sample<rows, columns>(picture, spot, seen);
       int s = 0, sx = 0, sy = 0;
-      unsigned ss = 0, st = 0;
-      for (int i = 0; i < rows; ++i) {
-        for (int j = 0; j < columns; ++j) {
-          const int value = seen[i][j];
-          s += value, ss += value * value, st += value * values_[i * columns + j];
-          sx += value * across_[i * columns + j], sy += value * down_[i * columns + j];
-        }
+      int ss = 0, st = 0;
+      for (int i = 0; i < pixels; ++i) {
+        s += seen[i], ss += seen[i] * seen[i], st += seen[i] * values_[i];
+        sx += seen[i] * across_[i], sy += seen[i] * down_[i];
       }
       s = team_.sum(s);
       const float contrast = team_.root(greater(spread(team_.sum(ss), s, s), 1.0F) / tt_);
@@ -105,20 +103,20 @@ class Window {
   static float spread(Long products, int a, int b) { return static_cast<float>(256 * products - Long{a} * b); }
 
   template <int Rows, int Columns>
-  void sample(const Bytes& picture, Spot centre, short (&samples)[Rows][Columns]) const {
+  void sample(const Bytes& picture, Spot centre, short* samples) const {
     const int x = centre.x - (side - 1) * 128;
     const int y = centre.y - (side - 1) * 128;
     const Byte* from = picture.row((y >> 8) + team_.rank * pixels / side) + (x >> 8) + team_.rank * pixels % side;
-    unsigned short mixed[Rows + 1][Columns];
+    short mixed[(Rows + 1) * Columns];
+    const auto right = static_cast<short>(x & 255);
     for (int i = 0; i <= Rows; ++i, from += picture.stride) {
-      for (int j = 0; j < Columns; ++j) mixed[i][j] = from[j] * (256 - (x & 255)) + from[j + 1] * (x & 255);
+      for (int j = 0; j < Columns; ++j)
+        mixed[i * Columns + j] = static_cast<short>((from[j] - 128) * 256 + (from[j + 1] - from[j]) * right);
     }
-    for (int i = 0; i < Rows; ++i) {
-      for (int j = 0; j < Columns; ++j) {
-        samples[i][j] =
-            static_cast<short>((mixed[i][j] * (256 - (y & 255)) + mixed[i + 1][j] * (y & 255) + 2048) >> 12);
-      }
-    }
+    const auto lower = static_cast<short>(y & 255);
+    const auto upper = static_cast<short>(256 - lower);
+    for (int i = 0; i < Rows * Columns; ++i)
+      samples[i] = static_cast<short>((mixed[i] * upper + mixed[i + Columns] * lower + 2048) >> 12);
   }
 
   Team team_;
