@@ -14,7 +14,7 @@ struct KernelKind {
 };
 
 template <class Kernel>
-[[gnu::always_inline]] inline void run_items(const void* erased, int first, int end, int items) {
+void run_items(const void* erased, int first, int end, int items) {
   const Kernel kernel = *static_cast<const Kernel*>(erased);
   typename Kernel::Shared shared;
   for (int item = first; item < end; ++item) kernel.run(CpuTeam{}, shared, item, items);

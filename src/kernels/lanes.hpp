@@ -3,7 +3,7 @@
 // Each executor first defines three types that hold the same number of lanes:
 //   Narrow  16 bits a lane. `+`, `-` and `* int` wrap, and may borrow across lanes as long as no lane ends up
 //           negative. `lower`, `higher`, `shifted<N>`, `&` and `^` take each lane as unsigned.
-//   Wide    signed 32 bits a lane, with the same arithmetic, `>> int` and `entries(table, Wide)`.
+//   Wide    signed 32 bits a lane, with the same arithmetic, `>> int`, `absolute` and `entries(table, Wide)`.
 //   Real    a float a lane, with `+`, `-`, `*`, `/` and `root`, each rounded as IEEE 754 says.
 // Each has `T::all(value)`. `widened` takes Narrow as unsigned and `narrowed` keeps the low 16 bits; `bits_of` and
 // `from_bits` go between Real and Wide.
@@ -134,7 +134,12 @@ Px<Low, High> clamp(Px<L, H> value) {
 
 template <Bound L, Bound H>
 auto magnitude(Px<L, H> value) {
-  return within<0, most(-L, H)>(larger(value, -value));
+  // For sm_90, CUDA 13.0 folds the larger of a 32-bit number and its negative into a maximum of three, and loses the sign.
+  if constexpr (Px<L, H>::narrow) {
+    return within<0, most(-L, H)>(larger(value, -value));
+  } else {
+    return within<0, most(-L, H)>(Px<least(L, -H), most(-L, H)>{absolute(value.lanes)});
+  }
 }
 
 template <Bound High>

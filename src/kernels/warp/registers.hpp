@@ -79,6 +79,9 @@ inline Wide operator>>(Wide a, int bits) {
 inline Wide lower(Wide a, Wide b) {
   return signed_lanes(a, b, [](int p, int q) { return min(p, q); });
 }
+inline Wide absolute(Wide a) {
+  return signed_lanes(a, a, [](int value, int) { return value < 0 ? -value : value; });
+}
 inline Wide higher(Wide a, Wide b) {
   return signed_lanes(a, b, [](int p, int q) { return max(p, q); });
 }

@@ -82,6 +82,7 @@ struct Wide {
 inline Wide operator+(Wide a, Wide b) { return {hn::Add(a.even, b.even), hn::Add(a.odd, b.odd)}; }
 inline Wide operator-(Wide a, Wide b) { return {hn::Sub(a.even, b.even), hn::Sub(a.odd, b.odd)}; }
 inline Wide lower(Wide a, Wide b) { return {hn::Min(a.even, b.even), hn::Min(a.odd, b.odd)}; }
+inline Wide absolute(Wide a) { return {hn::Abs(a.even), hn::Abs(a.odd)}; }
 inline Wide higher(Wide a, Wide b) { return {hn::Max(a.even, b.even), hn::Max(a.odd, b.odd)}; }
 
 inline Wide operator*(Wide a, int factor) {
