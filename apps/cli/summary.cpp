@@ -26,9 +26,10 @@ std::string headline(const Report& report) {
                      report.start_up.count());
 }
 
-std::string describe(const Latency& latency) {
-  return fmt::format("{:.3f} ms (p99 {:.3f}, max {:.3f})", latency.p50.count() * 1e3, latency.p99.count() * 1e3,
-                     latency.max.count() * 1e3);
+std::string describe(const Latency& latency, std::string_view event) {
+  if (latency.max == Seconds{}) return "";
+  return fmt::format(", {}after {:.3f} ms (p99 {:.3f}, max {:.3f})", event, latency.p50.count() * 1e3,
+                     latency.p99.count() * 1e3, latency.max.count() * 1e3);
 }
 
 std::string describe(const Drops& drops) {
@@ -45,10 +46,10 @@ std::string describe(const Drops& drops) {
 std::string live_figures(const Report& report) {
   std::string text = fmt::format("  {} in", counted(report.frames_in, "frame"));
   if (report.reconnections > 0) text += ", " + counted(report.reconnections, "reconnection");
-  text += report.computed ? fmt::format(", computed after {}\n", describe(*report.computed)) : "\n";
+  text += describe(report.computed.value_or(Latency{}), "computed ") + "\n";
   for (const OutputReport& output : report.outputs) {
-    text += fmt::format("  {}: {}, {}, after {}\n", output.name, counted(output.frames, "frame"),
-                        describe(output.dropped), describe(output.latency));
+    text += fmt::format("  {}: {}, {}{}\n", output.name, counted(output.frames, "frame"), describe(output.dropped),
+                        describe(output.latency, ""));
   }
   return text;
 }
@@ -72,6 +73,7 @@ std::string for_a_shell(std::string_view text) {
 }  // namespace
 
 std::string summary(const Report& report, const Job& job) {
+  if (report.outputs.empty()) return "stopped before the first frame\n";
   return headline(report) + (report.is_live ? live_figures(report) : "") + spells(report) +
          (report.pipeline != job.pipeline ? fmt::format("tuned pipeline: {}\n", for_a_shell(report.pipeline)) : "");
 }

@@ -65,7 +65,7 @@ struct Progress {
   int reconnections = 0;
   /// For a live input, until a frame's results were complete on the device that made them.
   std::optional<Latency> computed{};
-  /// In the job's order. Empty during start-up.
+  /// In the job's order. Empty during start-up, and if a live run is stopped then.
   std::vector<OutputReport> outputs{};
   /// What the user should know, a sentence each. New ones are added at the end.
   std::vector<std::string> notes{};

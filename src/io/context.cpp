@@ -26,13 +26,17 @@ const Listing* Context::listing(const Input& input) {
 }
 
 void Context::note(const std::string& sentence) {
+  constexpr std::size_t most_notes = 500;
   const std::scoped_lock lock(mutex_);
-  if (std::ranges::find(notes_, sentence) == notes_.end()) notes_.push_back(sentence);
+  if (notes_.size() > most_notes || std::ranges::find(notes_, sentence) != notes_.end()) return;
+  notes_.push_back(notes_.size() < most_notes ? sentence : "there are more notes, which are left out");
 }
 
 std::vector<std::string> Context::notes() const {
   const std::scoped_lock lock(mutex_);
   return notes_;
 }
+
+std::string which_time(int outage) { return outage > 1 ? " (outage " + std::to_string(outage) + ")" : ""; }
 
 }  // namespace framelane::io

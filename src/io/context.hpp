@@ -11,7 +11,7 @@
 
 namespace framelane::io {
 
-/// Thrown out of a read that was waiting for data when the run was stopped.
+/// Thrown out of a read or a write that was waiting when the run was stopped.
 class Stopped : public Error {
  public:
   Stopped() : Error("stopped while waiting for input") {}
@@ -46,7 +46,7 @@ class Context {
   /// Null for an input that is one file. It is made once, so that files written meanwhile never join it.
   [[nodiscard]] const Listing* listing(const Input& input);
 
-  /// Tells the user something, once however often it is said.
+  /// Tells the user something, once however often it is said. There is room for some hundreds.
   void note(const std::string& sentence);
   [[nodiscard]] std::vector<std::string> notes() const;
 
@@ -60,5 +60,8 @@ class Context {
   std::vector<std::string> notes_;
   std::map<std::string, std::optional<Listing>> listings_;
 };
+
+/// What makes a note about a second or later outage a new one. Empty for the first.
+[[nodiscard]] std::string which_time(int outage);
 
 }  // namespace framelane::io

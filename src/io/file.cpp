@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <csignal>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 namespace framelane::io {
@@ -21,6 +23,26 @@ constexpr int stop_check_ms = 50;
   const std::string reason = std::generic_category().message(errno);
   throw Error(fmt::format("cannot {} {}: {}", verb, name, reason));
 }
+
+/// One wait for a reader.
+class Stall {
+ public:
+  /// Without a context it may last for ever.
+  Stall(Context* live, std::string name) : live_(live), name_(std::move(name)) {}
+
+  void check() {
+    constexpr std::chrono::seconds patience{3};
+    if (live_ == nullptr || !live_->stopped()) since_ = std::chrono::steady_clock::now();
+    if (std::chrono::steady_clock::now() - since_ < patience) return;
+    live_->note(fmt::format("nothing is reading {}, so the frames that were waiting for it are dropped", name_));
+    throw Stopped();
+  }
+
+ private:
+  Context* live_;
+  std::string name_;
+  std::chrono::steady_clock::time_point since_ = std::chrono::steady_clock::now();
+};
 
 /// Calls `move(iovecs, count)` until all the pieces are done or it returns zero. Returns the bytes moved.
 template <class Move>
@@ -53,6 +75,7 @@ File::File(File&& other) noexcept
     : descriptor_(std::exchange(other.descriptor_, -1)),
       name_(std::move(other.name_)),
       context_(other.context_),
+      live_(other.live_),
       stop_(std::move(other.stop_)) {}
 
 File::~File() {
@@ -72,9 +95,26 @@ std::optional<File> File::create(const std::filesystem::path& path, std::filesys
   return std::nullopt;
 }
 
-File File::attach(const std::filesystem::path& path) { return {::open(path.c_str(), O_WRONLY | O_CLOEXEC), path}; }
+File File::attach(const std::filesystem::path& path, Context& context) {
+  Stall stall(context.is_live() ? &context : nullptr, path);
+  while (true) {
+    // A named pipe without a reader refuses this, and would hold any other attempt where nothing can stop it.
+    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor >= 0 || errno != ENXIO || !std::filesystem::is_fifo(path)) {
+      File file(descriptor, path);
+      if (context.is_live()) file.live_ = &context;
+      return file;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    stall.check();
+  }
+}
 
-File File::standard_output() { return {fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "standard output"}; }
+File File::standard_output(Context& context) {
+  File file(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "standard output");
+  if (context.is_live() && !file.size()) file.live_ = &context;
+  return file;
+}
 
 std::optional<std::int64_t> File::size() const {
   struct stat status {};
@@ -118,15 +158,26 @@ void File::write(const View& frame) {
   write_pieces(rows_);
 }
 
+void File::wait_for_room() const {
+  pollfd wanted{.fd = descriptor_, .events = POLLOUT, .revents = 0};
+  for (Stall stall(live_, name_);; stall.check()) {
+    const int ready = poll(&wanted, 1, stop_check_ms);
+    if (ready > 0) return;
+    if (ready < 0 && errno != EINTR) fail("write");
+  }
+}
+
 void File::write_pieces(std::span<const Bytes> pieces) {
+  // Standard output is shared, so it cannot be made non-blocking. It takes this much at once when it has any room.
+  const bool must_not_block = live_ != nullptr && (fcntl(descriptor_, F_GETFL) & O_NONBLOCK) == 0;
   transfer(pieces, [&](const iovec* parts, int count) -> std::size_t {
-    while (true) {
-      const ssize_t bytes = writev(descriptor_, parts, count);
+    for (bool waits = must_not_block;; waits = true) {
+      if (waits) wait_for_room();
+      const ssize_t bytes = must_not_block
+                                ? ::write(descriptor_, parts->iov_base, std::min<std::size_t>(parts->iov_len, PIPE_BUF))
+                                : writev(descriptor_, parts, count);
       if (bytes >= 0) return bytes;
       if (errno != EINTR && errno != EAGAIN) fail("write");
-      // Whoever made our standard output may have left it non-blocking.
-      pollfd wanted{.fd = descriptor_, .events = POLLOUT, .revents = 0};
-      if (poll(&wanted, 1, -1) < 0 && errno != EINTR) fail("write");
     }
   });
 }

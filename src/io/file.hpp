@@ -28,9 +28,10 @@ class File {
   [[nodiscard]] static File open(const std::string& path, const Context& context, std::stop_token stop = {});
   /// A new file, or nothing if the name is taken. It has no permission that `most` lacks.
   [[nodiscard]] static std::optional<File> create(const std::filesystem::path& path, std::filesystem::perms most);
-  /// An existing pipe or device, for writing.
-  [[nodiscard]] static File attach(const std::filesystem::path& path);
-  [[nodiscard]] static File standard_output();
+  /// An existing pipe or device, for writing. Once a live run has been stopped, one that takes nothing for some seconds
+  /// is given up with a note, by throwing Stopped.
+  [[nodiscard]] static File attach(const std::filesystem::path& path, Context& context);
+  [[nodiscard]] static File standard_output(Context& context);
 
   File(File&& other) noexcept;
   File& operator=(File&&) = delete;
@@ -63,6 +64,7 @@ class File {
 
   void list_rows(const View& frame, const std::array<Bytes, 3>& padding);
   void write_pieces(std::span<const Bytes> pieces);
+  void wait_for_room() const;
   void wait_for_data() const;
   std::size_t read_parts(const iovec* parts, int count);
   [[noreturn]] void fail(std::string_view verb) const;
@@ -70,6 +72,8 @@ class File {
   int descriptor_;
   std::string name_;
   const Context* context_;
+  /// Set if it may be given up.
+  Context* live_ = nullptr;
   std::stop_token stop_;
   std::vector<Bytes> rows_;
 };

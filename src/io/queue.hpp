@@ -89,6 +89,27 @@ class Queue {
     changed_.notify_all();
   }
 
+  /// Uses every item to the end. If that throws, the queue is closed, and the item and all after it are dropped.
+  template <class Use>
+  void drain(Use use) {
+    while (const std::optional<Item> item = pop()) {
+      try {
+        use(*item);
+      } catch (...) {
+        close();
+        pass_over(*item);
+        while (const std::optional<Item> rest = pop()) pass_over(*rest);
+        throw;
+      }
+    }
+  }
+
+  /// The sound of the frames that were dropped at the end, and then `rest`.
+  [[nodiscard]] std::shared_ptr<const Sound> sound_left(std::shared_ptr<const Sound> rest) {
+    const std::scoped_lock lock(mutex_);
+    return joined(left_behind_, std::move(rest));
+  }
+
  private:
   struct Entry {
     Item item{};
@@ -111,7 +132,7 @@ class Queue {
 
   void drop(const Tags& tags, std::shared_ptr<const Sound>& left) {
     left = joined(std::move(left), tags.sound);
-    count_drop_(tags);
+    if (count_drop_) count_drop_(tags);
   }
 
   QueueLimits limits_;

@@ -66,10 +66,13 @@ bool Dispatcher::dispatch(const io::Picture& picture) {
 
 Pipeline Dispatcher::exchange(Pipeline pipeline) {
   const std::scoped_lock lock(mutex_);
-  Pipeline old = compute_.exchange(std::move(pipeline));
+  return compute_.exchange(std::move(pipeline));
+}
+
+void Dispatcher::refresh_previews() {
+  const std::scoped_lock lock(mutex_);
   if (shown_ && (playback_.is_paused() || io::Clock::now() - shown_->picture.tags.arrival > silence))
     show_again(*shown_);
-  return old;
 }
 
 void Dispatcher::show(std::vector<Delivery>& deliveries) {

@@ -27,6 +27,8 @@ class Dispatcher {
   [[nodiscard]] bool is_too_slow() const { return slow_frames_ >= 3; }
   /// Puts a prepared pipeline to work between two frames, and returns the old one. Any thread may call it.
   [[nodiscard]] Pipeline exchange(Pipeline pipeline);
+  /// Computes the previews' frame again if no other is coming.
+  void refresh_previews();
 
   [[nodiscard]] io::Queue<Delivery>& queue(std::size_t target) { return queues_[target]; }
   /// Counts the frames that have been computed. It is the caller's to count those that were passed over.

@@ -78,7 +78,8 @@ io::Picture Laps::next_of_camera(io::FramePool& frames) {
       count_incomplete();
       if (context_.stopped()) throw io::Stopped();
       if (read_ == 0 && !info_.announced) throw;
-      context_.note(fmt::format("{} was lost, and is being reopened: {}", info_.name, error.what()));
+      context_.note(fmt::format("{} was lost, and is being reopened: {}{}", info_.name, error.what(),
+                                io::which_time(reconnections_ + 1)));
     }
     is_lost_ = true;
     if (source_) decoder_ = source_->decoder();
@@ -98,8 +99,7 @@ void Laps::reopen() {
 
 /// The camera's clock may have started afresh, so this machine's says how long it was away.
 void Laps::resume_at(const io::Tags& first) {
-  context_.note(fmt::format("{} is back", info_.name));
-  ++reconnections_;
+  context_.note(fmt::format("{} is back{}", info_.name, io::which_time(++reconnections_)));
   if (read_ == 0) return;
   const std::int64_t away = io::ticks_until(Seconds(first.arrival - last_arrival_).count(), first.tick);
   lap_index_ = read_;

@@ -33,7 +33,12 @@ class Run::Impl {
     std::optional<runtime::Session> session;
     // Goes first, however this ends.
     const std::shared_ptr<void> withdrawal(nullptr, [this](void*) { offer(nullptr); });
-    offer(&session.emplace(job_, context));
+    try {
+      offer(&session.emplace(job_, context));
+    } catch (const io::Stopped&) {
+      if (!context.is_live()) throw;
+      return {};
+    }
     return session->execute();
   }
 

@@ -65,18 +65,6 @@ std::vector<std::string> describe_partials(const Setup& setup) {
 
 }  // namespace
 
-Session::Session(const Job& job, io::Context& context)
-    : job_(job),
-      context_(context),
-      setup_(job, Setup::Purpose::run, context),
-      outputs_(describe_outputs(setup_)),
-      total_(setup_.reader().expected_frames()),
-      playback_(speed_of(setup_, context), context),
-      dispatcher_(setup_, playback_, context),
-      pictures_(context.is_live() ? live_input_limits : io::QueueLimits{},
-                [this](const io::Tags& frame) { dispatcher_.tally().drop(frame); }),
-      tuner_(setup_, job.pipeline, context, [this](Pipeline next) { return dispatcher_.exchange(std::move(next)); }) {}
-
 /// Keeps the first failure, and wakes a reader that is waiting for input. Returns whether the work ended normally.
 template <class Work>
 bool Session::guard(Work work) {
@@ -90,6 +78,22 @@ bool Session::guard(Work work) {
   }
   return false;
 }
+
+Session::Session(const Job& job, io::Context& context)
+    : job_(job),
+      context_(context),
+      setup_(job, Setup::Purpose::run, context),
+      outputs_(describe_outputs(setup_)),
+      total_(setup_.reader().expected_frames()),
+      playback_(speed_of(setup_, context), context),
+      dispatcher_(setup_, playback_, context),
+      pictures_(context.is_live() ? live_input_limits : io::QueueLimits{},
+                [this](const io::Tags& frame) { dispatcher_.tally().drop(frame); }),
+      tuner_(setup_, job.pipeline, context, [this](Pipeline next) {
+        Pipeline old = dispatcher_.exchange(std::move(next));
+        guard([this] { dispatcher_.refresh_previews(); });
+        return old;
+      }) {}
 
 void Session::fail(std::exception_ptr failure) {
   const std::scoped_lock lock(mutex_);
@@ -184,12 +188,13 @@ void Session::write(std::size_t target_index, const preview::Previews& previews)
     io::Outlet& first = *target.outlets.front();
     const std::unique_ptr<io::Sink> sink =
         first.kind->is_preview() ? previews.make_sink(first) : target.make_sink(context_);
-    while (const std::optional<Delivery> next = queue.pop()) {
+    bool is_whole = true;
+    queue.drain([&](const Delivery& next) {
       // The frames before a GPU's failure still make a valid file.
-      if (next->ready && !guard([&] { next->ready->wait(); })) break;
-      sink ? sink->write(*next) : first.tally.pass(next->tags);
-    }
-    if (sink) sink->finish(last_sound().get());
+      is_whole = is_whole && (!next.ready || guard([&] { next.ready->wait(); }));
+      if (is_whole) sink ? sink->write(next) : first.tally.pass(next.tags);
+    });
+    if (sink) sink->finish(queue.sound_left(last_sound()).get());
   });
   queue.close();
 }

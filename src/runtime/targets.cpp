@@ -75,8 +75,7 @@ void describe(io::Outlet& outlet, const Destination& destination, const Script& 
   const Place place = place_of(text);
   if (place == Place::file) {
     outlet.kind = &io::sink_kind(extension_for(destination, script));
-    outlet.path = std::make_unique<io::OutputPath>(text == "raw:-" ? "-" : text, job.input, context.listing(job.input),
-                                                   job.overwrite);
+    outlet.path = std::make_unique<io::OutputPath>(text == "raw:-" ? "-" : text, job.input, context, job.overwrite);
     outlet.name = outlet.path->name();
     if (job.when && is_recording(outlet)) outlet.trigger = job.when;
     return check_name(outlet, job);
@@ -211,6 +210,9 @@ Routes route(const Job& job, io::Context& context, std::optional<ValueKind> code
     router.add({"null"});
     context.note("no output was named, so the result is dropped");
   }
+  const auto is_file = [](const Destination& output) { return place_of(output.path) == Place::file; };
+  if (job.segment && std::ranges::none_of(job.outputs, is_file))
+    throw UsageError("--segment needs a file among the outputs");
   if (job.when) router.add_trigger(*job.when);
   return std::move(router).finish();
 }

@@ -79,6 +79,7 @@ void Tuner::work(const std::stop_token& stop) {
       lock.lock();
       wanted_ = at_work_;
       tuning_.reset();
+      change_encoders(language::parse(wanted_));
     }
   }
 }

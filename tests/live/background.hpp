@@ -27,6 +27,7 @@ class Background {
   /// Waits for its first line of output.
   [[nodiscard]] std::string first_line() const;
   [[nodiscard]] bool eventually_says(const std::string& phrase) const;
+  void send(int signal) const { kill(process_, signal); }
   /// Sends it the signal, unless that is zero, and waits for it.
   Outcome end(int signal = 0);
 

@@ -109,6 +109,33 @@ TEST_F(LiveOnCpu, TheSummaryAccountsForEveryFrame) {
                         {"9 frames in, computed after", "a.mp4: 9 frames, 0 dropped", "null: 9 frames, 0 dropped"}));
 }
 
+TEST_F(LiveOnCpu, CtrlCEndsARunWhoseOutputsNobodyReadsAndTheRecordingIsKept) {
+  write("keep.mp4", "old");
+  ok("mkfifo unopened.h264 unread");
+  Background reader("reader", "bash -c 'exec <unread; exec sleep 300'");
+  Background run(
+      "run",
+      "framelane run test: --size 320x240 --live --device cpu --overwrite -o - -o unopened.h264 -o keep.mp4 >unread");
+  ASSERT_TRUE(eventually([] { return read("keep.partial.mp4").size() > 1000; }));
+  const Outcome outcome = run.end(SIGINT);
+  EXPECT_TRUE(ends_with(outcome, 0, {"nothing is reading standard output", "nothing is reading unopened.h264"}));
+  const int frames = frame_count("keep.mp4");
+  EXPECT_TRUE(ends_with(outcome, 0,
+                        {fmt::format("standard output: 0 frames, {} dropped", frames),
+                         fmt::format("unopened.h264: 0 frames, {} dropped", frames)}));
+}
+
+TEST_F(LiveOnCpu, TheSoundOfFramesThatAreDroppedAtTheEndIsKept) {
+  ok("ffmpeg -v error -f lavfi -i testsrc2=s=320x240:r=500 -f lavfi -i sine=r=8000:samples_per_frame=160 -t 1 -c:v "
+     "mjpeg -c:a pcm_s16le in.mkv;"
+     "mkfifo slow.mkv");
+  framelane::Run run({.input = {.path = "in.mkv", .live = true}, .outputs = {{"slow.mkv"}}, .device = Device::cpu()});
+  ASSERT_TRUE(eventually([&] { return run.progress().frames_in == 500; }));
+  ok("cat slow.mkv >got.mkv");
+  EXPECT_GT(run.finish().outputs[0].dropped.output, 200);
+  EXPECT_TRUE(same_bytes(ok("ffmpeg -v error -i got.mkv -f s16le -"), ok("ffmpeg -v error -i in.mkv -f s16le -")));
+}
+
 TEST_F(LiveOnCpu, AnUntouchedStreamIsRecordedAsItCame) {
   ok("ffmpeg -v error -f lavfi -i testsrc2=s=64x48:r=100 -f lavfi -i sine -t 0.5 -g 10 -bf 3 in.mp4");
   make_clip("-r 100 -c:v libx265 -x265-params log-level=none hevc.mkv", 20);

@@ -25,6 +25,7 @@ class Rtsp : public InWorkspace {
   }
 
   void stop_server() { server_.reset(); }
+  void freeze_server() { server_.value().send(SIGSTOP); }
 
   void start_camera(const std::string& file, const std::string& options = "") {
     ok(fmt::format(
@@ -144,6 +145,25 @@ TEST_F(Rtsp, PublishingGoesOnAfterTheServerIsRestartedAndTheRecordingLosesNothin
   const std::string late = decoded("received.h264", "-frames:v 5");
   ASSERT_EQ(late.size(), 5 * frame_bytes);
   EXPECT_NE(recorded.find(late, frame_bytes), std::string::npos);
+}
+
+TEST_F(Rtsp, AServerThatStopsReadingIsNoticedEachTime) {
+  start_server();
+  framelane::Run run({.input = live_scene(100, {320, 240}),
+                      .pipeline = "h264 quality=1 preset=ultrafast",
+                      .outputs = {{address("", "in")}},
+                      .device = Device::cpu()});
+  const auto says = [&](const char* phrase) {
+    return eventually([&] { return testing::Value(run.progress().notes, testing::Contains(HasSubstr(phrase))); });
+  };
+  ASSERT_TRUE(eventually([&] { return run.progress().frames > 0; }));
+  freeze_server();
+  ASSERT_TRUE(says("timed out"));
+  stop_server();
+  start_server();
+  ASSERT_TRUE(says("is back"));
+  stop_server();
+  EXPECT_TRUE(says("(outage 2)"));
 }
 
 }  // namespace

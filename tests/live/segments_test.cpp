@@ -65,6 +65,13 @@ TEST_P(Segments, OfACopyBeginAtTheStreamsOwnKeyFrames) {
   EXPECT_TRUE(same_bytes(joined("parts"), decoded("in.mp4")));
 }
 
+TEST_P(Segments, OfACopyThatCannotBeCutAreMissedAloud) {
+  make_clip("-r 100 -x264-params open-gop=1:keyint=12:scenecut=0:bframes=3:b-adapt=0 in.mp4", 60);
+  EXPECT_TRUE(ends_with(shell("framelane run in.mp4 --live --segment 0.1s -o parts/%02d.mp4"), 0,
+                        {"cannot be cut", "h264 step"}));
+  EXPECT_TRUE(same_bytes(joined("parts"), decoded("in.mp4")));
+}
+
 FRAMELANE_ON_EACH_DEVICE(Segments);
 
 using SegmentNames = InWorkspace;

@@ -28,6 +28,12 @@ class FileRecording final : public Recording {
       finish(nullptr);
       begin(take, starts_output ? std::min<std::int64_t>(take.packet->pts, 0) : take.packet->pts);
     }
+    if (const auto length = outlet_.segment(context_);
+        length && take.is_key() && take.tags.seconds(take.tags.time - began_) > 2 * *length && !take.is_cut) {
+      context_.note(fmt::format(
+          "{} cannot be cut at the input's key frames without losing frames; the h264 step would encode it afresh",
+          outlet_.name));
+    }
     if (starts_output) write_sound(take.tags.sound.get());
     store(take) ? outlet_.tally.pass(take.tags) : outlet_.tally.drop(take.tags);
   }
@@ -42,6 +48,7 @@ class FileRecording final : public Recording {
  private:
   void begin(const Take& take, std::int64_t origin) {
     parameters_ = take.parameters;
+    began_ = take.tags.time;
     File& file = path_.begin(take.tags);
     bare_ = &file;
     if (const char* container = outlet_.kind->container) {
@@ -73,6 +80,7 @@ class FileRecording final : public Recording {
   Segments segments_;
   /// Those that the file began with.
   std::shared_ptr<const AVCodecParameters> parameters_;
+  std::int64_t began_ = 0;
   File* bare_ = nullptr;
   std::optional<Muxer> muxer_;
 };

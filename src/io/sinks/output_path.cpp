@@ -46,8 +46,12 @@ fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.
 
 }  // namespace
 
-OutputPath::OutputPath(std::string_view text, const Input& input, const Listing* listing, bool overwrite)
-    : standard_output_(text == "-"), overwrite_(overwrite), pattern_(standard_output_ ? "/dev/stdout" : text) {
+OutputPath::OutputPath(std::string_view text, const Input& input, Context& context, bool overwrite)
+    : context_(context),
+      standard_output_(text == "-"),
+      overwrite_(overwrite),
+      pattern_(standard_output_ ? "/dev/stdout" : text) {
+  const Listing* listing = context.listing(input);
   const std::vector<fs::path> inputs = listing != nullptr ? listing->pictures : std::vector{file_of(input)};
   for (const fs::path& file : inputs) {
     if (const std::optional<FileId> id = file_id(file)) inputs_.insert(*id);
@@ -129,7 +133,7 @@ bool OutputPath::writes_one_of(const OutputPath& other) const {
 void OutputPath::check_against_existing() const {
   if (!standard_output_) {
     for (const fs::path& file : existing()) check_replaceable(file);
-  } else if (File::standard_output().is_terminal()) {
+  } else if (File::standard_output(context_).is_terminal()) {
     throw UsageError("standard output is a terminal; send the frames to a pipe or a file");
   }
 }
@@ -148,8 +152,8 @@ File& OutputPath::begin(const Tags& first) {
 }
 
 File OutputPath::open(const fs::path& target) {
-  if (standard_output_) return File::standard_output();
-  if (is_stream(target)) return File::attach(target);
+  if (standard_output_) return File::standard_output(context_);
+  if (is_stream(target)) return File::attach(target, context_);
 
   std::error_code error;
   fs::create_directories(folder_of(target), error);

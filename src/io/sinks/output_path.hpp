@@ -25,7 +25,7 @@ class OutputPath {
   /// `text` is `-` for standard output, or a path in which `{name}` stands for the input's stem, `%d` or `%05d` for
   /// a frame's index, `{time}` for its date and `%%` for a percent sign. If the input has a listing, the stem is each
   /// picture's own. Nothing is touched yet.
-  OutputPath(std::string_view text, const Input& input, const Listing* listing, bool overwrite);
+  OutputPath(std::string_view text, const Input& input, Context& context, bool overwrite);
 
   /// For messages.
   [[nodiscard]] std::string name() const;
@@ -66,6 +66,7 @@ class OutputPath {
   void check_not_input(const std::filesystem::path& target) const;
   void check_replaceable(const std::filesystem::path& target) const;
 
+  Context& context_;
   std::set<FileId> inputs_;
   bool standard_output_;
   bool overwrite_;

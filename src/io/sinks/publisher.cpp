@@ -15,6 +15,8 @@ class Session {
     AVFormatContext* container = nullptr;
     check(avformat_alloc_output_context2(&container, nullptr, "rtsp", server.url.c_str()));
     container_ = own(container);
+    container->interrupt_callback = {[](void* self) { return static_cast<Session*>(self)->is_overdue() ? 1 : 0; },
+                                     this};
     check(av_opt_set(container->priv_data, "rtsp_transport", "tcp", 0));
     check(av_opt_set_int(container->priv_data, "timeout", ffmpeg::network_patience_us, 0));
     stream_ = ffmpeg::add_stream(*container, *first.parameters, ffmpeg::rational(first.tags.tick));
@@ -27,26 +29,37 @@ class Session {
   /// Only the trailer closes the connection, and a server that has gone needs no farewell.
   ~Session() {
     const ffmpeg::Log::Listening listening(unheard_);
+    began_ = began_.value_or(Clock::now());
     std::ignore = av_write_trailer(container_.get());
   }
 
   void send(const Take& take) {
     const ffmpeg::Log::Listening listening(unheard_);
+    began_ = Clock::now();
     const ffmpeg::Owned<AVPacket> packet = take.self_contained();
     packet->stream_index = stream_->index;
     packet->pts -= origin_;
     packet->dts -= origin_;
     av_packet_rescale_ts(packet.get(), ffmpeg::rational(take.tags.tick), stream_->time_base);
     check(av_write_frame(container_.get(), packet.get()));
+    // FFmpeg does not look at whether it could send.
+    if (is_overdue()) check(AVERROR(ETIMEDOUT));
+    began_.reset();
   }
 
  private:
+  [[nodiscard]] bool is_overdue() const {
+    return began_ && Clock::now() - *began_ > std::chrono::microseconds(ffmpeg::network_patience_us);
+  }
+
   void check(int status) const {
     if (status < 0) throw Error(fmt::format("cannot publish to {}: {}", server_.name(), ffmpeg::meaning_of(status)));
   }
 
   const Address& server_;
   std::int64_t origin_;
+  /// When the sending that has not yet succeeded began.
+  std::optional<Clock::time_point> began_;
   /// FFmpeg's own words may quote the address.
   ffmpeg::Log unheard_;
   ffmpeg::Owned<AVFormatContext> container_;
@@ -65,7 +78,8 @@ class Publisher final : public Recording {
     } catch (const Error& error) {
       // A wrong address is a mistake, and without a live input nothing may be lost.
       if (!has_connected_ || !context_.is_live()) throw;
-      context_.note(fmt::format("{}; trying again at each key frame", error.what()));
+      if (session_) ++outages_;
+      context_.note(fmt::format("{}; trying again at each key frame{}", error.what(), which_time(outages_)));
       session_.reset();
     }
     session_ ? outlet_.tally.pass(take.tags) : outlet_.tally.drop(take.tags);
@@ -76,13 +90,15 @@ class Publisher final : public Recording {
  private:
   void connect(const Take& key) {
     session_.emplace(outlet_.address.value(), key);
-    if (std::exchange(has_connected_, true)) context_.note(fmt::format("{} is back", outlet_.name));
+    if (std::exchange(has_connected_, true))
+      context_.note(fmt::format("{} is back{}", outlet_.name, which_time(outages_)));
   }
 
   Outlet& outlet_;
   Context& context_;
   std::optional<Session> session_;
   bool has_connected_ = false;
+  int outages_ = 0;
 };
 
 }  // namespace

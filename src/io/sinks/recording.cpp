@@ -42,7 +42,7 @@ class Detached final : public Recording {
   }
 
   void finish(const Sound* rest) override {
-    if (rest != nullptr) rest_ = *rest;
+    if (rest != nullptr) rest_ = std::make_shared<Sound>(*rest);
     takes_.close();
     writer_.get();
   }
@@ -50,18 +50,13 @@ class Detached final : public Recording {
  private:
   void write_all() {
     fail_writes_without_signals();
-    try {
-      while (const std::optional<Take> take = takes_.pop()) recording_->write(*take);
-    } catch (...) {
-      takes_.close();
-      throw;
-    }
-    recording_->finish(rest_ ? &*rest_ : nullptr);
+    takes_.drain([&](const Take& take) { recording_->write(take); });
+    recording_->finish(takes_.sound_left(rest_).get());
   }
 
   std::unique_ptr<Recording> recording_;
   Queue<Take> takes_;
-  std::optional<Sound> rest_;
+  std::shared_ptr<const Sound> rest_;
   bool needs_key_ = false;
   /// Last, because destroying it waits for the thread.
   std::future<void> writer_;

@@ -23,13 +23,20 @@ void check_gl(std::string_view action) {
 
 class Pane::Filler final : public io::Sink {
  public:
-  Filler(Pane& pane, std::optional<int> gpu) : pane_(pane), current_(pane.context_) {
+  Filler(Pane& pane, std::optional<int> gpu, io::Context& context)
+      : pane_(pane), context_(context), current_(pane.context_) {
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &longest_side_);
     if (gpu) gpu_ = &cuda::Gpu::get(*gpu);
     if (gpu) stream_ = cuda::make_stream(*gpu_);
   }
 
   void write(const io::Picture& picture) override {
     const View& frame = picture.frame;
+    if (std::max(frame.type.size.width, frame.type.size.height) > longest_side_) {
+      context_.note(
+          fmt::format("the window cannot show frames of more than {} pixels a side; resize them", longest_side_));
+      return pane_.tally_.drop(picture.tags);
+    }
     Texture& texture = pane_.textures_[pane_.filled_];
     std::optional<cuda::Texture>& shared = shared_[pane_.filled_];
     if (texture.name == 0 || texture.type != frame.type) {
@@ -52,12 +59,6 @@ class Pane::Filler final : public io::Sink {
  private:
   /// The textures go with the window's contexts.
   static void allocate(Texture& texture, const FrameType& type) {
-    GLint most = 0;
-    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &most);
-    if (std::max(type.size.width, type.size.height) > most) {
-      throw Error(
-          fmt::format("the window cannot show {}, past this display's {} pixels a side; resize it", name(type), most));
-    }
     if (texture.name == 0) glGenTextures(1, &texture.name);
     const GlFormat format = GlFormat::of(type.format);
     glBindTexture(GL_TEXTURE_2D, texture.name);
@@ -81,13 +82,17 @@ class Pane::Filler final : public io::Sink {
   }
 
   Pane& pane_;
+  io::Context& context_;
   CurrentContext current_;
+  GLint longest_side_ = 0;
   const cuda::Gpu* gpu_ = nullptr;
   std::shared_ptr<CUstream_st> stream_;
   std::array<std::optional<cuda::Texture>, 3> shared_;
 };
 
-std::unique_ptr<io::Sink> Pane::make_sink(std::optional<int> gpu) { return std::make_unique<Filler>(*this, gpu); }
+std::unique_ptr<io::Sink> Pane::make_sink(std::optional<int> gpu, io::Context& context) {
+  return std::make_unique<Filler>(*this, gpu, context);
+}
 
 bool Pane::publish() {
   const std::scoped_lock lock(mutex_);

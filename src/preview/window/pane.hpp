@@ -26,7 +26,7 @@ class Pane {
   Pane(GLFWwindow* context, io::Tally& tally) : context_(context), tally_(tally) {}
 
   /// Fills textures on the calling thread, from the GPU's memory if there is one and otherwise from the host's.
-  [[nodiscard]] std::unique_ptr<io::Sink> make_sink(std::optional<int> gpu);
+  [[nodiscard]] std::unique_ptr<io::Sink> make_sink(std::optional<int> gpu, io::Context& context);
   /// Null before the first frame. OpenGL must have finished with the one before.
   [[nodiscard]] const Texture* newest();
 

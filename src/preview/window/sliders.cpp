@@ -133,8 +133,8 @@ class Control {
     Size size = arguments_.find<Size>(parameter_.name).value_or(Size{});
     const auto slider = [&](const char* label, int& side, int input) {
       const int least = parameter_.takes == Takes::sides ? 0 : 1;
-      return ImGui::SliderInt(label, &side, least, std::min(std::max(2 * input, 4096), max_side),
-                              side == 0 ? "in proportion" : "%d");
+      const int most = parameter_.scale != ops::Scale::none ? input : std::min(std::max(2 * input, 4096), max_side);
+      return ImGui::SliderInt(label, &side, least, most, side == 0 ? "in proportion" : "%d");
     };
     const bool has_width = slider("width", size.width, input_.size.width);
     if (!slider("height", size.height, input_.size.height) && !has_width) return std::nullopt;

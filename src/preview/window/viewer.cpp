@@ -67,7 +67,7 @@ Viewer::Viewer(const Programme& programme, std::deque<Pane>& panes, Remote& remo
       rates_(panes.size()) {}
 
 void Viewer::press(int key) {
-  if (ImGui::GetIO().WantTextInput) return;
+  if (ImGui::GetIO().WantTextInput || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return;
   if (key == GLFW_KEY_ESCAPE) remote_.stop();
   if (key == GLFW_KEY_SPACE) remote_.pause(!remote_.is_paused());
   if (key == GLFW_KEY_RIGHT) remote_.step();
@@ -110,13 +110,13 @@ void Viewer::show_panel(const Tuning& tuning, Rectangle area) {
   ImGui::PopItemWidth();
   try {
     if (change) remote_.set(change->setting, change->value);
-    if (change) refusal_.clear();
+    if (change) message_.clear();
   } catch (const UsageError& error) {
     const std::string_view words = error.what();
-    refusal_ = words.substr(0, words.find('\n'));
+    message_ = words.substr(0, words.find('\n'));
   }
   ImGui::Separator();
-  ImGui::TextWrapped("%s", refusal_.empty() ? tuning.script.text.c_str() : refusal_.c_str());
+  ImGui::TextWrapped("%s", tuning.script.text.c_str());
 }
 
 void Viewer::show_status(Rectangle area) const {

@@ -52,7 +52,6 @@ class Viewer {
   std::array<float, 2> centre_{0.5F, 0.5F};
   std::string pixel_;
   std::string message_;
-  std::string refusal_;
 
   Progress figures_;
   std::vector<double> rates_;

@@ -96,7 +96,9 @@ class Window final : public Preview {
     opened.get();
   }
 
-  std::unique_ptr<io::Sink> make_sink(std::size_t picture) override { return panes_[picture].make_sink(gpu_); }
+  std::unique_ptr<io::Sink> make_sink(std::size_t picture) override {
+    return panes_[picture].make_sink(gpu_, context_);
+  }
   [[nodiscard]] bool takes_device_memory() const override { return gpu_.has_value(); }
 
  private:
