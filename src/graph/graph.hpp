@@ -181,6 +181,13 @@ struct Median {
   int radius = 0;
 };
 
+/// One axis of a mean. Down it adds bytes up to words, with a scale of one, and across it makes bytes of those. The
+/// border is mirrored, and the run must be no longer than the plane.
+struct Sum {
+  Axis axis = Axis::across;
+  kernels::Run run{};
+};
+
 /// See `kernels::weak_pixel`. Its input is a plane of bytes that a stage has computed.
 struct Flood {
   /// A GPU takes three kernels, and its plan puts the first two before this one.
@@ -194,7 +201,7 @@ struct Flood {
 /// Reads its input wherever it likes, so that must be loaded in the same pass. Each executor has its own way with
 /// each kind. The fetches of one step from one buffer are alike, but for a pad's value.
 struct Fetch {
-  using How = std::variant<Unpack, Pack, Pad, Turn, Remap, Median, Flood>;
+  using How = std::variant<Unpack, Pack, Pad, Turn, Remap, Median, Sum, Flood>;
 
   How how;
 };

@@ -53,6 +53,19 @@ struct alignas(8) MapEntry {
   }
 };
 
+/// The pixels of one axis from `before` back to `after` ahead, and what their sum is multiplied by.
+struct Run {
+  static constexpr int scale_bits = 32;
+
+  int before;
+  int after;
+  unsigned long long scale;
+
+  [[nodiscard]] constexpr unsigned scaled(unsigned sum) const {
+    return static_cast<unsigned>((sum * scale + (1ULL << (scale_bits - 1))) >> scale_bits);
+  }
+};
+
 /// A flood makes every weak pixel strong that has a path of weak ones to a strong one, diagonals included.
 constexpr int weak_pixel = 1;
 constexpr int strong_pixel = 2;

@@ -37,6 +37,8 @@ TEST_P(Smoothing, BoxIsWithinALevelOfOpenCvOnFloats) {
                           {bgr24, {5, 5}},
                           {gray, {13, 1}},
                           {gray, {40, 17}},
+                          {rgb24, {17, 2}},
+                          {gray, {255, 37}},
                           {gray10, {7, 7}},
                           {rgb48le, {3, 3}}}) {
     const cv::Size window = job.second;
@@ -50,7 +52,7 @@ TEST_P(Smoothing, BoxIsWithinALevelOfOpenCvOnFloats) {
 }
 
 TEST_P(Smoothing, AFlatPictureStaysFlat) {
-  for (const char* text : {"blur 5 sigma=0.9", "box 7", "blur 41", "sharpen 3"}) {
+  for (const char* text : {"blur 5 sigma=0.9", "box 7", "box 255x37", "blur 41", "sharpen 3"}) {
     EXPECT_TRUE(same_pixels(run(text, cv::Mat(37, 281, CV_8U, 255), gray), cv::Mat(37, 281, CV_8U, 255))) << text;
   }
 }

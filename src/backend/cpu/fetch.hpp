@@ -21,6 +21,9 @@ void put_sample(std::uint8_t* row, std::ptrdiff_t index, int value) {
   std::memcpy(row + index * static_cast<std::ptrdiff_t>(sizeof sample), &sample, sizeof sample);
 }
 
+/// Of a median or a sum.
+constexpr int most_window_rows = 255;
+
 /// `make_row(input, y, out)` writes row y.
 template <class MakeRow>
 Node node_reading(graph::BufferId buffer, MakeRow make_row) {
@@ -29,6 +32,7 @@ Node node_reading(graph::BufferId buffer, MakeRow make_row) {
 }
 
 [[nodiscard]] Node node_of(const graph::Median& median, const Fetched& pixels);
+[[nodiscard]] Node node_of(const graph::Sum& sum, const Fetched& pixels);
 [[nodiscard]] Node node_of(const graph::Flood& flood, const Fetched& pixels);
 
 }  // namespace framelane::cpu

@@ -7,8 +7,6 @@
 namespace framelane::cpu {
 namespace {
 
-constexpr int most_rows = 255;
-
 /// A window has at most 255² samples. Words also have a count for every 256 levels, to cross long gaps by.
 template <class T>
 class Histogram {
@@ -70,7 +68,7 @@ void median_row(std::span<const std::uint8_t* const> rows, const Fetched& pixels
 Node node_of(const graph::Median& median, const Fetched& pixels) {
   const auto function = pixels.from.depth == graph::Depth::byte ? median_row<std::uint8_t> : median_row<std::uint16_t>;
   return node_reading(pixels.buffer, [=, radius = median.radius](PlaneView in, int y, std::uint8_t* out) {
-    std::array<const std::uint8_t*, most_rows> rows{};
+    std::array<const std::uint8_t*, most_window_rows> rows{};
     for (int i = 0; i <= 2 * radius; ++i) {
       rows.at(i) = in.data + std::clamp(y + i - radius, 0, pixels.from.size.height - 1) * in.stride;
     }

@@ -39,8 +39,8 @@ using graph::Depth;
 // clang-format on
 
 RowFunctions functions() {
-  return {find_stencil,   find_split,  find_merge, repack_row, unpack_words_row, reverse_row, find_fold,
-          find_mask_rows, find_across, find_run,   find_down,  curve_row,        find_sum,    find_remap};
+  return {find_stencil, find_split, find_merge, repack_row, unpack_words_row, reverse_row, find_fold, find_mask_rows,
+          find_across,  find_run,   find_down,  curve_row,  find_sum,         find_remap,  add_rows};
 }
 
 }  // namespace

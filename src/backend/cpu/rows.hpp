@@ -164,6 +164,8 @@ struct RowFunctions {
   SumRow (*sum)(graph::Depth depth);
   /// For pixels of three or four bytes, in rows of two or more.
   RemapRow (*remap)(int channels);
+  /// Adds up to 257 rows of bytes into one of words. It never leaves a row.
+  void (*add_rows)(InRows in, int count, std::uint8_t* out, int width);
 };
 
 /// Those of the best instruction set that this processor has.

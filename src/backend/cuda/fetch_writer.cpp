@@ -84,6 +84,12 @@ std::string MemoryWriter::fetch(const graph::Median& median, const graph::Stage&
   return sampled(stage, y, "MedianSampler", "", ", " + radius);
 }
 
+std::string MemoryWriter::fetch(const graph::Sum& sum, const graph::Stage& stage, int y) {
+  const bool across = sum.axis == graph::Axis::across;
+  const std::string run = draft_.arguments.constant("Run", fmt::format("{} {}", stage.step, across), sum.run);
+  return sampled(stage, y, "SumSampler", fmt::format(", {}", across), ", " + run);
+}
+
 std::string MemoryWriter::fetch(const graph::Flood& flood, const graph::Stage& stage, int y) {
   const graph::PlaneId plane = stage.outputs.front();
   const std::string row = load({load_under(stage), {}, {plane}}, y, Edge::any);
@@ -107,7 +113,7 @@ bool MemoryWriter::samples_singly(const graph::Stage& fetch) const {
     return !in_fours || alignment(access.buffer) < std::gcd(4 * access.pixel_bytes, widest_vector);
   }
   return fetch.fetches<graph::Pack>() != nullptr || fetch.fetches<graph::Remap>() != nullptr ||
-         fetch.fetches<graph::Median>() != nullptr;
+         fetch.fetches<graph::Median>() != nullptr || fetch.fetches<graph::Sum>() != nullptr;
 }
 
 MemoryWriter::Access MemoryWriter::fetching(const graph::Stage& fetch) const {

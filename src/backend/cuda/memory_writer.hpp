@@ -60,6 +60,7 @@ class MemoryWriter {
   std::string fetch(const graph::Turn& turn, const graph::Stage& stage, int y);
   std::string fetch(const graph::Remap& remap, const graph::Stage& stage, int y);
   std::string fetch(const graph::Median& median, const graph::Stage& stage, int y);
+  std::string fetch(const graph::Sum& sum, const graph::Stage& stage, int y);
   std::string fetch(const graph::Flood& flood, const graph::Stage& stage, int y);
   [[nodiscard]] bool samples_singly(const graph::Stage& fetch) const;
   [[nodiscard]] Access fetching(const graph::Stage& fetch) const;

@@ -175,3 +175,23 @@ struct MedianSampler {
     return count;
   }
 };
+
+template <class In, bool Across>
+struct SumSampler {
+  In in;
+  Run run;
+
+  [[nodiscard]] auto at(int x, int y) const {
+    return [this, x, y](int channel) {
+      const int centre = Across ? x : y;
+      const int last = (Across ? in.size.width : in.size.height) - 1;
+      Word sum = 0;
+#pragma unroll 4
+      for (int at = centre - run.before; at <= centre + run.after; ++at) {
+        const int mirrored = min(max(at, -at), 2 * last - at);
+        sum += In::sample(Across ? in.pixel(mirrored, y) : in.pixel(x, mirrored), channel);
+      }
+      return Across ? run.scaled(sum) : sum;
+    };
+  }
+};

@@ -14,6 +14,8 @@ using Weights = std::vector<double>;
 
 /// How far, in counts, rounding the weights of one axis may move a result.
 constexpr double most_weight_error = 0.25;
+/// Past this a mean of bytes is quicker as plain sums.
+constexpr int most_weighted_box = 2 * kernels::most_smoothing_radius + 1;
 
 /// OpenCV's, which without a sigma has fixed weights for the smallest sizes.
 Weights gaussian(int size, std::optional<double> given) {
@@ -100,9 +102,20 @@ Picture blurred(const Call& call, const Picture& picture) {
 Picture blur(const Call& call) { return blurred(call, as_gray_or_rgb(call.builder, call.input)); }
 
 Picture box(const Call& call) {
+  Builder& builder = call.builder;
   const Size size = call.arguments.get<Size>("size");
-  return smoothed(call.builder, as_gray_or_rgb(call.builder, call.input), Weights(size.width, 1),
-                  Weights(size.height, 1));
+  const Size whole = call.input.size;
+  const bool is_long = std::max(size.width, size.height) > most_weighted_box;
+  if (!is_long || call.input.depth() != Depth::byte || size.width > whole.width || size.height > whole.height) {
+    return smoothed(builder, as_gray_or_rgb(builder, call.input), Weights(size.width, 1), Weights(size.height, 1));
+  }
+  const auto sum = [](graph::Axis axis, int length, int divisor) {
+    return graph::Sum{axis, {length / 2, (length - 1) / 2, (1ULL << kernels::Run::scale_bits) / divisor}};
+  };
+  return filtered(call, [&](PlaneId plane) {
+    const PlaneId sums = builder.fetch(sum(graph::Axis::down, size.height, 1), plane, {whole, Depth::word});
+    return builder.fetch(sum(graph::Axis::across, size.width, size.width * size.height), sums, {whole});
+  });
 }
 
 Picture sharpen(const Call& call) {
