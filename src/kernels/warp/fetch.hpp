@@ -65,6 +65,40 @@ class Transposed {
   Words<PixelBytes> runs_[2 * N];
 };
 
+/// The sums of a thread's bytes over a run of rows.
+template <int N, int PixelBytes>
+class SumsDown {
+ public:
+  template <bool Aligned>
+  SumsDown(const Reader<Aligned>& reader, const Place& place, int dy, const Run& run) {
+    const Columns<N, Border::none> columns(place);
+#pragma unroll 4
+    for (int y = dy - run.before; y <= dy + run.after; ++y) {
+      const auto words = reader.template words<count>(reader.row(inside(Border::mirror, place.y + y, place.height)) +
+                                                      columns.start * PixelBytes);
+#pragma unroll
+      for (int i = 0; i < count; ++i) {
+        by_parity_[0][i] += low_bytes(words[i]).bits;
+        by_parity_[1][i] += high_bytes(words[i]).bits;
+      }
+    }
+  }
+
+  template <int First>
+  [[nodiscard]] Row<0xffff, N> row() const {
+    return row_of<0xffff, N>([&](int i) {
+      const int near = First + i * PixelBytes;
+      const int far = near + N * PixelBytes;
+      return Narrow{halves(by_parity_[near % 2][near / 4], near / 2 % 2, by_parity_[far % 2][far / 4], far / 2 % 2)};
+    });
+  }
+
+ private:
+  static constexpr int count = N * PixelBytes / 2;
+
+  Words<count> by_parity_[2] = {};
+};
+
 /// Single samples of interleaved pixels. Words are read as two bytes unless they are Aligned.
 template <int SampleBytes, int Channels, bool Aligned>
 struct Samples {
@@ -176,22 +210,26 @@ struct MedianSampler {
   }
 };
 
-template <class In, bool Across>
+template <class In>
 struct SumSampler {
   In in;
   Run run;
 
   [[nodiscard]] auto at(int x, int y) const {
     return [this, x, y](int channel) {
-      const int centre = Across ? x : y;
-      const int last = (Across ? in.size.width : in.size.height) - 1;
+      const int first = x - run.before;
+      const int last = x + run.after;
       Word sum = 0;
-#pragma unroll 4
-      for (int at = centre - run.before; at <= centre + run.after; ++at) {
-        const int mirrored = min(max(at, -at), 2 * last - at);
-        sum += In::sample(Across ? in.pixel(mirrored, y) : in.pixel(x, mirrored), channel);
+      if (first >= 0 && last < in.size.width) {
+        const Byte* const from = in.pixel(first, y);
+#pragma unroll 8
+        for (int i = 0; i <= last - first; ++i) sum += In::sample(from, i * In::channels + channel);
+      } else {
+#pragma unroll 1
+        for (int at = first; at <= last; ++at)
+          sum += In::sample(in.pixel(inside(Border::mirror, at, in.size.width), y), channel);
       }
-      return Across ? run.scaled(sum) : sum;
+      return run.scaled(sum);
     };
   }
 };
