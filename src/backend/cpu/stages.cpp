@@ -39,7 +39,7 @@ class StencilRunner {
   }
 
   void operator()(const Place& place, int y) const {
-    std::array<const std::uint8_t*, most_stencil_rows> in{};
+    std::array<const std::uint8_t*, most_stencil_rows> in;  // Clearing it would hold up every row.
     std::array<std::uint8_t*, most_channels> out{};
     const Window rows = reach(stencil_.footprint, y);
     const bool at_edge = rows.first < 0 || rows.last >= input_height_;
