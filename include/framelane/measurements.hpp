@@ -82,6 +82,9 @@ class Measurements {
   /// It goes with tracks. Nothing on the first frame, and where too few of them agree.
   [[nodiscard]] std::optional<Motion> motion();
 
+  /// What it has set aside on the device for the longest list that there could be.
+  [[nodiscard]] std::size_t reserved_bytes() const;
+
  private:
   friend class Pipeline;
   class Impl;

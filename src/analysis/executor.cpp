@@ -75,14 +75,14 @@ class CustomExecutor : public Executor, public Machine {
   explicit CustomExecutor(const graph::Pass& pass) : wiring_(pass) {}
 
   void run(std::span<const PlaneView> buffers, bool first_frame, Stream on) final {
-    stream = on;
+    stream_ = on;
     ports_.is_first_frame = first_frame;
     wiring_.connect(ports_, [&](graph::BufferId id) { return buffers[id]; });
     wiring_.routine().run(ports_, *this);
   }
 
  protected:
-  Stream stream = nullptr;
+  Stream stream_ = nullptr;
 
  private:
   Wiring wiring_;
@@ -125,7 +125,7 @@ class OnGpu final : public CustomExecutor {
   void launch(const KernelKind& kind, const void* kernel, int items) override {
     std::array arguments{const_cast<void*>(kernel)};
     const cuda::LaunchShape shape{{static_cast<unsigned>(items), 1}, {32, static_cast<unsigned>(kind.warps)}, 0, true};
-    kernels_.at(&kind)->launch(shape, arguments, stream);
+    kernels_.at(&kind)->launch(shape, arguments, stream_);
   }
 
   const cuda::Gpu& gpu_;

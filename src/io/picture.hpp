@@ -47,6 +47,8 @@ struct Tags {
   std::shared_ptr<const Sound> sound{};
   /// When it reached this program, from which latency counts. A camera's source sets it, and otherwise its reader.
   Clock::time_point arrival{};
+  /// The driver's earlier time for it, if that is on the same clock.
+  std::optional<Clock::time_point> captured{};
   /// When it was taken or, in a file, would have been if that had begun with the run. It rises.
   std::chrono::system_clock::time_point date{};
   /// How often the camera had been reopened before it.

@@ -10,6 +10,9 @@
 
 namespace framelane::io {
 
+/// How far apart sound and pictures of one moment can lie in a file.
+inline constexpr std::chrono::duration<double> longest_sound_lag{2};
+
 struct AudioTrack {
   ffmpeg::Owned<AVCodecParameters> codec;
   /// Seconds.

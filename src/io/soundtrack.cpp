@@ -9,8 +9,6 @@
 namespace framelane::io {
 namespace {
 
-/// How far apart sound and pictures of one moment can lie in a file.
-constexpr double patience_seconds = 2;
 /// Sound that starts longer before the first picture is taken to be on another clock, and is cut.
 constexpr double longest_lead_seconds = 60;
 /// Hours of compressed sound. Only a file that stores it far from its pictures comes near this.
@@ -122,7 +120,7 @@ std::int64_t Soundtrack::in_ticks_of(std::size_t track, std::int64_t time) const
   return std::clamp(av_rescale_q(time, ffmpeg::rational(picture_->tick), tracks_[track].tick), -far, far);
 }
 
-std::int64_t Soundtrack::patience() const { return std::llround(patience_seconds / picture_->tick.value()); }
+std::int64_t Soundtrack::patience() const { return std::llround(longest_sound_lag.count() / picture_->tick.value()); }
 
 std::int64_t Soundtrack::start_of_output(const Tags& first) const {
   std::int64_t zero = first.time;

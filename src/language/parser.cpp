@@ -163,9 +163,28 @@ class Parser {
     if (auto* reference = std::get_if<ops::Reference>(&value)) {
       reference->value = script_.value_named(reference->name);
       const bool may_be_list = step.descriptor->reads_lists && is_list(script_.kind_of(reference->value));
-      if (!may_be_list) check_kind(reference->value, ValueKind::picture, step);
+      may_be_list ? check_same_places(*reference, step) : check_kind(reference->value, ValueKind::picture, step);
     }
     return value;
+  }
+
+  /// A list can be scaled to a picture, and no more.
+  void check_same_places(const ops::Reference& list, const Step& step) const {
+    const auto moves_before = [&](ValueId value) {
+      std::vector<std::string_view> moves;
+      for (; value > 0; value = script_.maker_of(value).input) {
+        const Step& maker = script_.maker_of(value);
+        if (maker.descriptor->moves_pixels && maker.descriptor->name != "resize") moves.emplace_back(maker.text);
+      }
+      return moves;
+    };
+    const auto of_list = moves_before(list.value);
+    const auto of_picture = moves_before(step.input);
+    if (of_list == of_picture) return;
+    const auto [one, other] = std::ranges::mismatch(of_list, of_picture);
+    throw UsageError(
+        fmt::format("@{} would land in the wrong place, since only one of it and this picture has been through {}",
+                    list.name, quote(one != of_list.end() ? *one : *other)));
   }
 
   void check_kind(ValueId value, ValueKind wanted, const Step& step) const {

@@ -28,6 +28,7 @@ struct Field {
   std::string name;
   /// A matrix's numbers, row after row, or one word.
   std::vector<std::string> words{};
+  bool is_empty_list = false;
 };
 
 /// By name in lower case without underscores, since `camera_matrix` and `cameraMatrix` are both usual.
@@ -71,7 +72,10 @@ Fields fields_of(const YAML::Node& document) {
   if (!document.IsMap()) return fields;
   for (const auto& entry : document) {
     const YAML::Node& value = entry.second;
-    add_words(value.IsMap() && value["data"] ? value["data"] : value, 2, add_field(fields, entry.first.Scalar()).words);
+    const YAML::Node data = value.IsMap() && value["data"] ? value["data"] : value;
+    Field& field = add_field(fields, entry.first.Scalar());
+    field.is_empty_list = data.IsSequence() && data.size() == 0;
+    add_words(data, 2, field.words);
   }
   return fields;
 }
@@ -180,6 +184,19 @@ std::optional<Size> size_of(const Fields& fields) {
   return Size{static_cast<int>(sides[0]), static_cast<int>(sides[1])};
 }
 
+/// A ROS message has zeros where nothing was set.
+const Field* if_set(const Field* field) {
+  const auto is_zero = [](const std::string& word) { return parse_number(word) == 0.0; };
+  return field == nullptr || std::ranges::all_of(field->words, is_zero) ? nullptr : field;
+}
+
+/// ROS gives a perfect lens no coefficients, and some of its drivers give a fisheye a fifth, of zero.
+std::vector<double> coefficients_of(const Field& field, LensModel model) {
+  if (field.is_empty_list) return {};
+  if (model == LensModel::pinhole) return numbers_of(field, {4, 5, 8, 12, 14});
+  return numbers_of(field, {field.words.size() == 5 && parse_number(field.words.back()) == 0.0 ? 5U : 4U});
+}
+
 Calibration calibration_of(const Fields& fields, std::optional<LensModel> model) {
   Calibration calibration{.size = size_of(fields),
                           .camera = camera_of(require(fields, {"camera_matrix", "K", "mtx"}), 9)};
@@ -189,15 +206,13 @@ Calibration calibration_of(const Fields& fields, std::optional<LensModel> model)
     throw UsageError("its four coefficients could be of either model; add model=fisheye or model=pinhole");
   }
   calibration.model = model.value_or(LensModel::pinhole);
-  std::ranges::copy(
-      model == LensModel::fisheye ? numbers_of(distortion, {4}) : numbers_of(distortion, {4, 5, 8, 12, 14}),
-      calibration.distortion.begin());
+  std::ranges::copy(coefficients_of(distortion, calibration.model), calibration.distortion.begin());
 
   calibration.projection = calibration.camera;
   // Without a projection, R is more likely the pose of a board or of a second camera.
-  if (const Field* projection = find(fields, {"projection_matrix", "P"})) {
+  if (const Field* projection = if_set(find(fields, {"projection_matrix", "P"}))) {
     calibration.projection = camera_of(*projection, 12);
-    if (const Field* rotation = find(fields, {"rectification_matrix", "R"})) {
+    if (const Field* rotation = if_set(find(fields, {"rectification_matrix", "R"}))) {
       calibration.rectification = matrix_of(numbers_of(*rotation, {9}));
     }
   }

@@ -49,6 +49,8 @@ std::span<const Blob> Measurements::blobs() { return impl_->items<Blob>(ValueKin
 std::span<const Corner> Measurements::corners() { return impl_->items<Corner>(ValueKind::corners); }
 std::span<const Track> Measurements::tracks() { return impl_->items<Track>(ValueKind::tracks); }
 
+std::size_t Measurements::reserved_bytes() const { return impl_->parcel_.capacity(); }
+
 std::optional<Motion> Measurements::motion() {
   const kernels::Similarity found = impl_->head(ValueKind::tracks).motion;
   if (found.inliers == 0) return std::nullopt;

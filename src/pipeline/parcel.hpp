@@ -27,6 +27,7 @@ class Parcel {
   void close(Stream stream);
   /// Its first bytes, once they are there.
   [[nodiscard]] std::span<const std::uint8_t> read(std::size_t bytes);
+  [[nodiscard]] std::size_t capacity() const { return all_bytes_; }
 
  private:
   void wait();

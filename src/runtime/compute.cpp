@@ -88,6 +88,8 @@ std::vector<Delivery> Compute::operator()(const io::Picture& picture) {
     tally_.pass(picture.tags);
   }
   slots_.clear();
+  for (Delivery& delivery : deliveries)
+    delivery.bytes += delivery.measurements ? delivery.measurements->reserved_bytes() : 0;
   if (targets_.back().is_trigger && deliveries.back().measurements->count() == 0) {
     for (Delivery& delivery : deliveries) delivery.tags.is_wanted = false;
   }

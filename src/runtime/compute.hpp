@@ -77,7 +77,7 @@ class Compute {
 
   void describe_outputs(const io::Picture& input);
   [[nodiscard]] Slot make_slot(const Target& target, const FrameType& type) const;
-  [[nodiscard]] std::shared_ptr<const void> queue(const io::Picture& input, Streams& streams);
+  [[nodiscard]] std::shared_ptr<const void> queue(const io::Picture& picture, Streams& streams);
 
   const std::vector<Target>& targets_;
   bool waits_;

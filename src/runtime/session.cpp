@@ -80,7 +80,7 @@ bool Session::guard(Work work) {
 }
 
 Session::Session(const Job& job, io::Context& context)
-    : job_(job),
+    :
       context_(context),
       setup_(job, Setup::Purpose::run, context),
       outputs_(describe_outputs(setup_)),

@@ -45,7 +45,6 @@ class Session final : public preview::Remote {
   template <class Work>
   bool guard(Work work);
 
-  const Job& job_;
   io::Context& context_;
   io::Clock::time_point created_ = io::Clock::now();
   Setup setup_;

@@ -39,6 +39,13 @@ TEST_P(Backdrop, RidesOutChangesOfExposureAndStillSeesWhatMoves) {
   }
 }
 
+TEST_P(Backdrop, StartsAfreshAfterAFadeFromBlackAndWhenTheLightIsSwitched) {
+  Pipeline steps = pipeline("background");
+  for (const double light : {0.0, 0.2, 0.6, 1.0, 0.04, 0.04, 1.0}) EXPECT_TRUE(is_just(see(steps, light), {})) << light;
+  const cv::Rect box(40, 30, 25, 20);
+  EXPECT_TRUE(is_just(see(steps, 1, box), box));
+}
+
 TEST_P(Backdrop, ForgetsWhatHasParked) {
   Pipeline steps = pipeline("background forget=12");
   const cv::Rect box(40, 30, 25, 20);

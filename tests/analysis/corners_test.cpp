@@ -64,7 +64,7 @@ TEST_P(Corners, ThatAreTiedGoByPositionAndLieBetweenThePixels) {
     const std::span<const Corner> found = measure(checkerboard({640, 480}, 10)).corners();
     ASSERT_EQ(found.size(), 300);
     for (int i = 0; i < 300; ++i) {
-      ASSERT_THAT(found[i], testing::FieldsAre(9.5 + 10 * (i % 63), 9.5 + 10 * (i / 63), found[0].score)) << i;
+      ASSERT_THAT(found[i], testing::FieldsAre(9.5 + 10 * (i % 63), 9.5 + 10 * std::floor(i / 63.0), found[0].score)) << i;
     }
   }
 }
@@ -75,7 +75,7 @@ TEST_P(Corners, ThatAreTiedAndCrowdedAreThinnedFromTheFirstOn) {
   const std::span<const Corner> found = measure(checkerboard({2000, 100}, 5)).corners();
   ASSERT_EQ(found.size(), 200 * 10);
   for (int i = 0; i < 2000; ++i)
-    ASSERT_THAT(found[i], testing::FieldsAre(4.5 + 10 * (i % 200), 4.5 + 10 * (i / 200), testing::_)) << i;
+    ASSERT_THAT(found[i], testing::FieldsAre(4.5 + 10 * (i % 200), 4.5 + 10 * std::floor(i / 200.0), testing::_)) << i;
 }
 
 TEST_P(Corners, OfABlankOrTinyFrameAreNoneAndTheNextFrameHasThem) {

@@ -89,6 +89,8 @@ TEST(ListMistakes, AreNamed) {
   refuses([] { Pipeline("gray | track"); }, "write 'corners | track'");
   refuses([] { Pipeline("blobs | sobel"); }, "is given a list of blobs");
   refuses([] { Pipeline("corners | @c; @in | diff @c"); }, "is given a list of corners");
+  refuses([] { Pipeline("crop 9x9 | corners | @c; @in | draw @c"); }, "been through 'crop 9x9'");
+  EXPECT_NO_THROW(Pipeline("flip h | @f | resize 9x9 | corners | @c; @f | draw @c"));
   const Frame frame = random_frame({Format::gray, {8, 8}});
   Measurements found;
   refuses([&] { std::ignore = found.count(); }, "hold no frame");

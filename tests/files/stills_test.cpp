@@ -113,5 +113,13 @@ TEST_P(Stills, AnyNameIsRead) {
 
 FRAMELANE_ON_EACH_DEVICE(Stills);
 
+using PortableMaps = InWorkspace;
+
+TEST_F(PortableMaps, MayHaveTheirHeaderOnOneLine) {
+  write("a.pgm", "P5 3 2 255\nabcdef");
+  write("b.ppm", "P6\t2 1 255 abcdef");
+  for (const char* file : {"a.pgm", "b.ppm"}) EXPECT_EQ(ok(std::string("framelane run -o raw:- ") + file), "abcdef");
+}
+
 }  // namespace
 }  // namespace framelane::test

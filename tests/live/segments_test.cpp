@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "live/background.hpp"
+#include "support/corpus.hpp"
 #include "support/devices.hpp"
 
 namespace framelane::test {
@@ -56,6 +57,26 @@ TEST_P(Segments, ShareOutTheSound) {
     sound += sound_of(file);
   }
   EXPECT_TRUE(same_bytes(sound, sound_of("in.mkv")));
+}
+
+TEST_P(Segments, AndClipsHaveTheirOwnSoundFromAFileThatStoresItLate) {
+  FRAMELANE_SKIP_WITHOUT_CORPUS();
+  const std::string job = (corpus() / "video-intel/car-detection.mp4").string() +
+                          " 'resize 192x | @small | background | open 2 | close 7 | blobs min_area=125 | @cars' ";
+  run(job + "--segment 7s -o @small=parts/%03d.mkv");
+  run(job + "--when @cars --before 1s --after 1s -o @small=clips/%03d.mkv");
+  EXPECT_THAT(files_in("parts"), testing::SizeIs(5));
+  EXPECT_THAT(files_in("clips"), testing::SizeIs(3));
+  for (const std::string& file : files()) {
+    const auto time_of = [&](const char* stream, const char* end) {
+      return std::stod(
+          ok(fmt::format("ffprobe -v error -select_streams {} -show_entries packet=pts_time -of default=nw=1:nk=1 {} | "
+                         "sort -n | sed -n '{}p'",
+                         stream, file, end)));
+    };
+    EXPECT_NEAR(time_of("a", "1"), time_of("v", "1"), 0.05) << file;
+    EXPECT_NEAR(time_of("a", "$"), time_of("v", "$") + 0.06, 0.05) << file;
+  }
 }
 
 TEST_P(Segments, OfACopyBeginAtTheStreamsOwnKeyFrames) {

@@ -134,6 +134,18 @@ TEST_P(Undistort, APerfectLensChangesNothingAtAnySize) {
   expect_like("undistort a.json", rgb24, odd_sizes, 0, [](const cv::Mat& input) { return input; });
 }
 
+TEST_P(Undistort, TakesRosMessagesWithFieldsThatWereNotSet) {
+  const Workspace workspace;
+  const std::string rest = "K: [250, 0, 163.5, 0, 245, 97.25, 0, 0, 1]\nR: [0, 0, 0, 0, 0, 0, 0, 0, 0]\n";
+  Workspace::write("perfect.yaml", rest + "D: []\nP: [250, 0, 163.5, 0, 0, 245, 97.25, 0, 0, 0, 1, 0]\n");
+  expect_like("undistort perfect.yaml", gray, {&calibrated, 1}, 0, [](const cv::Mat& input) { return input; });
+  const std::string wide = rest + "P: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]\ndistortion_model: equidistant\n";
+  Workspace::write("wide.yaml", wide + fmt::format("D: [{}, 0.0]\n", fmt::join(fisheye, ", ")));
+  expect_like("undistort wide.yaml", gray, {&calibrated, 1}, 1, [](const cv::Mat& input) { return undistorted(input, fisheye); });
+  Workspace::write("wide.yaml", wide + fmt::format("D: [{}, 0.1]\n", fmt::join(fisheye, ", ")));
+  EXPECT_THAT(refusal_of("undistort wide.yaml", {gray, calibrated}), HasSubstr("D has 5 numbers, and needs 4"));
+}
+
 TEST_P(Undistort, ScalesACalibrationToPicturesOfItsShape) {
   const Workspace workspace;
   write_opencv("a.yml", barrel);

@@ -40,7 +40,7 @@ void each_field(const Moment& moment, Field field) {
   const Tags& tags = moment.tags;
   field("frame", tags.index);
   field("time", static_cast<double>(tags.time) * tags.tick.numerator / tags.tick.denominator);
-  if (moment.is_live) field("captured", Seconds(tags.arrival.time_since_epoch()).count());
+  if (moment.is_live) field("captured", Seconds(tags.captured.value_or(tags.arrival).time_since_epoch()).count());
 }
 
 /// Each frame is one write, so a reader at the other end of a pipe has it at once.

@@ -67,6 +67,7 @@ std::unique_ptr<Recording> recording_for(Outlet& outlet, Context& context) {
   auto recording = outlet.kind->place == Place::server ? publish(outlet, context)
                    : outlet.trigger                    ? record_spells(outlet, *outlet.trigger, context)
                                                        : record_in_files(outlet, context);
+  if (outlet.path && (outlet.trigger || outlet.segment(context))) recording = keep_in_step(std::move(recording));
   if (!context.is_live()) return recording;
   return std::make_unique<Detached>(std::move(recording), outlet.tally);
 }

@@ -42,6 +42,9 @@ enum class Origin : std::uint8_t { start_of_output, first_frame };
                                                          Origin origin = Origin::start_of_output);
 /// The same for each spell of wanted frames.
 [[nodiscard]] std::unique_ptr<Recording> record_spells(Outlet& outlet, const Trigger& trigger, Context& context);
+/// For one that is cut into files: a frame comes with the sound that has been read by then, which may be well behind
+/// it.
+[[nodiscard]] std::unique_ptr<Recording> keep_in_step(std::unique_ptr<Recording> recording);
 /// An RTSP server, which is connected to again if it goes away.
 [[nodiscard]] std::unique_ptr<Recording> publish(Outlet& outlet, Context& context);
 

@@ -32,7 +32,10 @@ class SpellRecording final : public Recording {
     }
     if (!tags.is_wanted) return;
     clip_ = record_in_files(outlet_, context_, Origin::first_frame);
-    for (; !held_.empty(); held_.pop_front()) clip_->write(held_.front());
+    for (; !held_.empty(); held_.pop_front()) {
+      held_.front().tags.arrival = tags.arrival;  // Being held on purpose is no latency.
+      clip_->write(held_.front());
+    }
   }
 
   void finish(const Sound* rest) override {

@@ -20,7 +20,8 @@ struct Backdrop {
 };
 
 /// An item is a channel. Its gain is the median ratio of the frame to the backdrop, over a grid of pixels that are
-/// neither black nor white, so objects that cover less than half of the picture do not sway it.
+/// neither black nor white, so objects that cover less than half of the picture do not sway it. It is zero if the
+/// light has gone off, which leaves nothing to compare, or has more than doubled, which would magnify the backdrop's noise.
 struct MeasureExposure {
   static constexpr const char* name = "MeasureExposure";
   static constexpr int warps = 32;
@@ -41,15 +42,22 @@ struct MeasureExposure {
     if (team.rank == 0) gains[channel] = unit;
     team.sync();
     int samples = 0;
+    int switched = 0;
     team.each(grid, grid, [&](int row, int column) {
       const int x = (2 * column + 1) * backdrop.width / (2 * grid);
       const int y = (2 * row + 1) * backdrop.height / (2 * grid);
       const int pixel = channels[channel].row(y)[x];
       const int mean = backdrop.row(channel, y)[x];
+      const int level = mean / Backdrop::unit;
+      switched += pixel > 2 * level + 8 || level > 4 * pixel + 8 ? 1 : 0;
       if (pixel < 8 || pixel > 250 || mean < 8 * Backdrop::unit) return;
       team.add(&shared.histogram[lesser((pixel * unit * Backdrop::unit + mean / 2) / mean, ratios - 1)], 1);
       ++samples;
     });
+    if (team.sum(switched) > grid * grid / 2) {
+      if (team.rank == 0) gains[channel] = 0;
+      return;
+    }
     samples = team.sum(samples);
     team.sync();
     for (int ratio = team.rank, end = 0; ratio < ratios && samples >= grid * grid / 8; ratio += team.size) {
@@ -77,7 +85,7 @@ struct SubtractBackdrop {
 
   template <class Team>
   void run(Team team, Shared& /*shared*/, int y, int /*items*/) const {
-    if (before.data == nullptr) {
+    if (before.data == nullptr || gains[Channels / 2] == 0) {
       for (int plane = 0; plane < Channels + 2; ++plane) {
         team.each(now.width, [&](int x) {
           now.row(plane, y)[x] = plane < Channels ? channels[plane].row(y)[x] * Backdrop::unit : 0;
@@ -114,7 +122,7 @@ struct SubtractBackdrop {
       }
       to[Channels * plane + x] = is_off ? usual : usual + (furthest - usual) / 64;
       to[(Channels + 1) * plane + x] = has_parked ? 0 : is_off ? stay + 1 : stay / 2;
-      moving[x] = is_off & !has_parked ? 255 : 0;
+      moving[x] = is_off != has_parked ? 255 : 0;
     });
   }
 };

@@ -105,7 +105,9 @@ struct FindPeaks {
       const auto at = [&](int dx, int dy) { return tile.scores[y + 1 + dy][x + 1 + dx]; };
       const float earlier = greater(greater(at(-1, -1), at(0, -1)), greater(at(1, -1), at(-1, 0)));
       const float later = greater(greater(at(1, 1), at(0, 1)), greater(at(-1, 1), at(1, 0)));
-      tile.is_peak[y][x] = (at(0, 0) > greater(earlier, weakest)) & (at(0, 0) >= later) & is_inside(y, x);
+      const float score = at(0, 0);
+      const bool counts = is_inside(y, x);
+      tile.is_peak[y][x] = (score > greater(earlier, weakest)) & (score >= later) & counts;
     });
     team.sync();
     constexpr int across = ScoreTile::columns / 8;

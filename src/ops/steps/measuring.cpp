@@ -96,9 +96,9 @@ std::vector<Descriptor> measuring_steps() {
   return {
       {.name = "background",
        .summary = "255 where the picture differs from a model of what does not move",
-       .details =
-           "The model starts as the first frame. It follows a change of exposure or white balance at once, and other "
-           "small changes over some tens of frames. A pixel that flickers needs to differ by more.",
+       .details = "The model starts as the first frame, and again when the light comes on or goes off. It follows a "
+                  "change of exposure or white balance at once, and other "
+                  "small changes over some tens of frames. A pixel that flickers needs to differ by more.",
        .example = "background | open 3",
        .parameters = {{.name = "threshold",
                        .summary = "The difference in any channel that counts, in levels of 255",
@@ -166,7 +166,8 @@ std::vector<Descriptor> measuring_steps() {
        .gives = ValueKind::tracks},
       {.name = "draw",
        .summary = "Draws blobs as boxes, corners as points, tracks with their trails, or a mask as a tint",
-       .details = "The result is 8-bit RGB. A value of another size is scaled to fit.",
+       .details = "The result is 8-bit RGB. A value of another size is scaled to fit. A list and the picture must have "
+                  "been cropped, padded and turned alike.",
        .example = "corners | @found; @in | draw @found",
        .parameters = {{.name = "value", .summary = "What to draw", .takes = Takes::reference, .positional = true},
                       {.name = "colour",

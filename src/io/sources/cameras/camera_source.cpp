@@ -31,6 +31,7 @@ std::optional<Picture> CameraSource::next(FramePool& frames) {
       tags.index = place.index;
       tags.time = place.time;
       tags.arrival = shot->stamp.arrival;
+      if (shot->stamp.is_our_clock) tags.captured = Clock::time_point(std::chrono::nanoseconds(shot->stamp.clock));
       return Picture{.frame = std::move(shot->frame), .tags = std::move(tags), .coded = std::move(shot->coded)};
     }
     timeline.skip();

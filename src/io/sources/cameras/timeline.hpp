@@ -14,6 +14,8 @@ struct Stamp {
   /// Nanoseconds from any origin, or zero if it has no clock.
   std::uint64_t clock = 0;
   Clock::time_point arrival{};
+  /// Whether its clock is this machine's monotonic one.
+  bool is_our_clock = false;
 };
 
 /// Gives one connection's frames indices and times that start at 0 and always rise.

@@ -86,7 +86,9 @@ void Demuxer::open_file(const std::string& path) {
   const AVInputFormat* format = nullptr;
   const int probed = av_probe_input_buffer2(channel.get(), &format, "", nullptr, 0, 0);
   rethrow();
-  if (probed < 0) {
+  // FFmpeg knows these only by a line break after their first word, where any blank is legal.
+  if (probed < 0 && av_match_ext(name_.c_str(), "pbm,pgm,pnm,ppm") != 0) format = av_find_input_format("ppm_pipe");
+  if (format == nullptr) {
     throw Error(
         fmt::format("{} is not a video or picture that FFmpeg can read; raw frames need --format and --size", name_));
   }

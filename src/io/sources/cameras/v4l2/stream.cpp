@@ -104,8 +104,9 @@ std::optional<Stream::Buffer> Stream::take(std::chrono::milliseconds patience) {
   const v4l2_buffer& filled = request.buffer;
   const std::span<const v4l2_plane> planes = request.planes();
   if (filled.index >= buffers_.size() || planes.size() != buffers_[filled.index].size()) device_.fail("read", EPROTO);
+  const bool is_monotonic = (filled.flags & V4L2_BUF_FLAG_TIMESTAMP_MASK) == V4L2_BUF_FLAG_TIMESTAMP_MONOTONIC;
   Buffer buffer{.index = filled.index,
-                .stamp = {filled.sequence, nanoseconds_of(filled.timestamp), arrival},
+                .stamp = {filled.sequence, nanoseconds_of(filled.timestamp), arrival, is_monotonic},
                 .is_flagged_as_damaged = (filled.flags & V4L2_BUF_FLAG_ERROR) != 0};
   for (std::size_t p = 0; p < planes.size(); ++p) {
     const Mapping& mapping = buffers_[filled.index][p];
