@@ -134,7 +134,8 @@ Px<Low, High> clamp(Px<L, H> value) {
 
 template <Bound L, Bound H>
 auto magnitude(Px<L, H> value) {
-  // For sm_90, CUDA 13.0 folds the larger of a 32-bit number and its negative into a maximum of three, and loses the sign.
+  // For sm_90, CUDA 13.0 folds the larger of a 32-bit number and its negative into a maximum of three, and loses the
+  // sign.
   if constexpr (Px<L, H>::narrow) {
     return within<0, most(-L, H)>(larger(value, -value));
   } else {

@@ -80,8 +80,7 @@ bool Session::guard(Work work) {
 }
 
 Session::Session(const Job& job, io::Context& context)
-    :
-      context_(context),
+    : context_(context),
       setup_(job, Setup::Purpose::run, context),
       outputs_(describe_outputs(setup_)),
       total_(setup_.reader().expected_frames()),

@@ -64,7 +64,8 @@ TEST_P(Corners, ThatAreTiedGoByPositionAndLieBetweenThePixels) {
     const std::span<const Corner> found = measure(checkerboard({640, 480}, 10)).corners();
     ASSERT_EQ(found.size(), 300);
     for (int i = 0; i < 300; ++i) {
-      ASSERT_THAT(found[i], testing::FieldsAre(9.5 + 10 * (i % 63), 9.5 + 10 * std::floor(i / 63.0), found[0].score)) << i;
+      ASSERT_THAT(found[i], testing::FieldsAre(9.5 + 10 * (i % 63), 9.5 + 10 * std::floor(i / 63.0), found[0].score))
+          << i;
     }
   }
 }

@@ -141,7 +141,8 @@ TEST_P(Undistort, TakesRosMessagesWithFieldsThatWereNotSet) {
   expect_like("undistort perfect.yaml", gray, {&calibrated, 1}, 0, [](const cv::Mat& input) { return input; });
   const std::string wide = rest + "P: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]\ndistortion_model: equidistant\n";
   Workspace::write("wide.yaml", wide + fmt::format("D: [{}, 0.0]\n", fmt::join(fisheye, ", ")));
-  expect_like("undistort wide.yaml", gray, {&calibrated, 1}, 1, [](const cv::Mat& input) { return undistorted(input, fisheye); });
+  expect_like("undistort wide.yaml", gray, {&calibrated, 1}, 1,
+              [](const cv::Mat& input) { return undistorted(input, fisheye); });
   Workspace::write("wide.yaml", wide + fmt::format("D: [{}, 0.1]\n", fmt::join(fisheye, ", ")));
   EXPECT_THAT(refusal_of("undistort wide.yaml", {gray, calibrated}), HasSubstr("D has 5 numbers, and needs 4"));
 }

@@ -21,7 +21,7 @@ struct Backdrop {
 
 /// An item is a channel. Its gain is the median ratio of the frame to the backdrop, over a grid of pixels that are
 /// neither black nor white, so objects that cover less than half of the picture do not sway it. It is zero if the
-/// light has gone off, which leaves nothing to compare, or has more than doubled, which would magnify the backdrop's noise.
+/// light has gone off, which leaves nothing to compare, or has more than doubled, which would magnify noise.
 struct MeasureExposure {
   static constexpr const char* name = "MeasureExposure";
   static constexpr int warps = 32;
