@@ -7,6 +7,8 @@
 #include <thread>
 #include <utility>
 
+#include "io/sources/video/waiting_room.hpp"
+
 extern "C" {
 #include <libavutil/imgutils.h>
 }
@@ -205,6 +207,7 @@ class SplitDecoding final : public Decoding {
       const bool will_wait = &run != &runs_.front();
       lock.unlock();
       std::optional<Decoded> decoded = decoder.receive(will_wait);
+      if (decoded && will_wait && !decoded->on_gpu) decoded->frame = waiting_room_.copy(*decoded->frame);
       lock.lock();
       if (decoded) {
         add(run, {std::move(*decoded), decoder.damage()});
@@ -254,6 +257,7 @@ class SplitDecoding final : public Decoding {
   Context& context_;
   Split split_;
   std::string damage_;
+  WaitingRoom waiting_room_;
 
   std::mutex mutex_;
   std::condition_variable for_reader_;
