@@ -35,9 +35,11 @@ class Window : public OnEachDevice, public Workspace {
     if (server_) server_->end(SIGTERM);
   }
 
-  void start(const std::string& arguments, const std::string& environment = "") {
-    program_.emplace("framelane", fmt::format("{} {} framelane run --device {} {}", display_, environment,
-                                              name(device()), arguments));
+  void start(const std::string& arguments, const std::string& preloaded = "") {
+    program_.emplace("framelane", fmt::format(R"({} LD_PRELOAD="$programs/keep_loaded {}" )"
+                                              R"(ASAN_OPTIONS="$ASAN_OPTIONS:verify_asan_link_order=0" )"
+                                              "framelane run --device {} {}",
+                                              display_, preloaded, name(device()), arguments));
   }
 
   void xdotool(const std::string& arguments) const { ok(fmt::format("{} xdotool {}", display_, arguments)); }
@@ -175,7 +177,7 @@ TEST_P(Window, ASwapThatBlocksCostsTheRecordingNothing) {
   start(
       "test: 'debayer | resize 640x360' --format bayer_rggb8 --size 320x180 --fps 60 --live --frames 150 -o a.mp4 -o "
       "window",
-      R"(LD_PRELOAD="$programs/slow_swap" SWAP_MS=100 ASAN_OPTIONS="$ASAN_OPTIONS:verify_asan_link_order=0")");
+      "$programs/slow_swap");
   const Outcome outcome = program().end();
   EXPECT_TRUE(ends_with(outcome, 0, {"a.mp4: 150 frames, 0 dropped"}));
   EXPECT_EQ(frame_count("a.mp4"), 150);
