@@ -29,11 +29,18 @@ endif()
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
-add_library(framelane STATIC)
+# The tests link these objects, to reach what the shared library hides.
+add_library(framelane_core OBJECT)
+set_target_properties(framelane_core PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(framelane_core PUBLIC include PRIVATE src)
+target_link_libraries(framelane_core PRIVATE fmt::fmt Threads::Threads)
+
+add_library(framelane SHARED)
 add_library(framelane::framelane ALIAS framelane)
 target_compile_features(framelane PUBLIC cxx_std_20)
-target_include_directories(framelane PUBLIC include PRIVATE src)
-target_link_libraries(framelane PRIVATE fmt::fmt Threads::Threads)
+target_include_directories(framelane PUBLIC include)
+target_link_libraries(framelane PRIVATE framelane_core)
 
 foreach(folder image codec graph backend/cpu backend/cuda analysis ops language pipeline io preview runtime)
   add_subdirectory(src/${folder})

@@ -5,7 +5,7 @@ include(GoogleTest)
 
 add_executable(framelane_tests)
 target_include_directories(framelane_tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
-target_link_libraries(framelane_tests PRIVATE framelane fmt::fmt GTest::gmock_main OpenCV::core OpenCV::features2d OpenCV::imgproc OpenCV::video rapidcheck)
+target_link_libraries(framelane_tests PRIVATE framelane_core fmt::fmt GTest::gmock_main OpenCV::core OpenCV::features2d OpenCV::imgproc OpenCV::video rapidcheck)
 # Optimising the tests' own code costs more time than it saves.
 target_compile_options(framelane_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 

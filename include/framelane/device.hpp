@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "framelane/api.hpp"
+
 struct CUstream_st;
 
 namespace framelane {
@@ -25,9 +27,9 @@ struct Device {
 using Stream = CUstream_st*;
 
 /// Reads `auto`, `cpu`, `cuda` or `cuda:N`. Throws a UsageError for anything else.
-[[nodiscard]] Device parse_device(std::string_view text);
-[[nodiscard]] std::string name(Device device);
+[[nodiscard]] FRAMELANE_API Device parse_device(std::string_view text);
+[[nodiscard]] FRAMELANE_API std::string name(Device device);
 /// Why pipelines cannot run on the device, or an empty string if they can. Asking about a GPU starts CUDA.
-[[nodiscard]] std::string why_unusable(Device device);
+[[nodiscard]] FRAMELANE_API std::string why_unusable(Device device);
 
 }  // namespace framelane

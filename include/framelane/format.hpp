@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "framelane/api.hpp"
+
 namespace framelane {
 
 /// How pixels lie in memory. The names are FFmpeg's. Samples of more than 8 bits are little-endian words with the
@@ -81,18 +83,18 @@ struct PlaneShape {
 };
 
 /// Those that an input can have.
-[[nodiscard]] std::vector<Format> formats();
-[[nodiscard]] std::string_view name(Format format);
+[[nodiscard]] FRAMELANE_API std::vector<Format> formats();
+[[nodiscard]] FRAMELANE_API std::string_view name(Format format);
 /// Such as `1920x1080 nv12`.
-[[nodiscard]] std::string name(const FrameType& type);
+[[nodiscard]] FRAMELANE_API std::string name(const FrameType& type);
 /// Also takes GenICam's names. Throws a UsageError that offers the nearest name.
-[[nodiscard]] Format parse_format(std::string_view text);
+[[nodiscard]] FRAMELANE_API Format parse_format(std::string_view text);
 /// Reads `WxH`. Throws a UsageError for anything else, and for a size past the limits.
-[[nodiscard]] Size parse_size(std::string_view text);
+[[nodiscard]] FRAMELANE_API Size parse_size(std::string_view text);
 
-[[nodiscard]] int plane_count(Format format);
-[[nodiscard]] PlaneShape plane_shape(const FrameType& type, int plane);
+[[nodiscard]] FRAMELANE_API int plane_count(Format format);
+[[nodiscard]] FRAMELANE_API PlaneShape plane_shape(const FrameType& type, int plane);
 /// The bytes of a frame whose rows and planes follow each other with no padding.
-[[nodiscard]] std::size_t packed_bytes(const FrameType& type);
+[[nodiscard]] FRAMELANE_API std::size_t packed_bytes(const FrameType& type);
 
 }  // namespace framelane

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "framelane/api.hpp"
 #include "framelane/format.hpp"
 
 namespace framelane {
@@ -22,7 +23,7 @@ struct PlaneView {
 };
 
 /// A frame in memory that someone else owns. A view that is passed as an input is only read.
-struct View {
+struct FRAMELANE_API View {
   FrameType type;
   std::array<PlaneView, 3> planes{};
   Memory memory = Memory::host;
@@ -34,7 +35,7 @@ struct View {
 };
 
 /// A frame that owns its pixels, with rows padded for fast access. Copies share the pixels.
-class Frame {
+class FRAMELANE_API Frame {
  public:
   Frame() = default;
   /// The pixels start undefined. `gpu` is the CUDA device of pinned and device memory.
@@ -52,6 +53,6 @@ class Frame {
 };
 
 /// Copies pixels between views of one format and size, in any kinds of memory, and waits until that is done.
-void copy(const View& from, const View& to);
+FRAMELANE_API void copy(const View& from, const View& to);
 
 }  // namespace framelane

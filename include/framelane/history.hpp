@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "framelane/api.hpp"
 #include "framelane/device.hpp"
 
 namespace framelane {
@@ -10,7 +11,7 @@ namespace framelane {
 ///
 /// Swapping it between pipelines lets one carry on where another left off, and lets one pipeline serve several cameras.
 /// A history that does not fit the pipeline or the frame is forgotten.
-class History {
+class FRAMELANE_API History {
  public:
   History();
   History(History&&) noexcept;

@@ -4,11 +4,13 @@
 #include <memory>
 #include <span>
 
+#include "framelane/api.hpp"
+
 namespace framelane {
 
 /// Where a pipeline that ends in `jpeg` puts a frame's file. It keeps its memory from one frame to the next, so use
 /// one for each frame that is to be in flight. One thread at a time may use it, which need not be the pipeline's.
-class Jpeg {
+class FRAMELANE_API Jpeg {
  public:
   Jpeg();
   Jpeg(Jpeg&&) noexcept;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "framelane/api.hpp"
 #include "framelane/value_kind.hpp"
 
 namespace framelane {
@@ -63,7 +64,7 @@ struct Motion {
 ///
 /// After a run on a GPU, the first call waits for that frame and for nothing later. The lists are valid until this is
 /// given to a pipeline again. Asking for another kind than the pipeline gave is a UsageError.
-class Measurements {
+class FRAMELANE_API Measurements {
  public:
   Measurements();
   Measurements(Measurements&&) noexcept;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "framelane/api.hpp"
 #include "framelane/device.hpp"
 #include "framelane/frame.hpp"
 #include "framelane/history.hpp"
@@ -65,7 +66,7 @@ struct Receiver {
 ///
 /// One thread at a time may use a pipeline; separate pipelines are independent. A frame of another type than the
 /// one before it is planned for afresh, and restarts the steps that remember earlier frames.
-class Pipeline {
+class FRAMELANE_API Pipeline {
  public:
   /// Throws a UsageError that points at the mistake in `text`. An empty text passes frames through.
   explicit Pipeline(std::string_view text, PipelineOptions options = {});

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "framelane/api.hpp"
 #include "framelane/device.hpp"
 #include "framelane/format.hpp"
 #include "framelane/report.hpp"
@@ -95,7 +96,7 @@ struct Job {
 
 /// A job that is running, with reading, computing and each output on threads of their own. Any thread may watch and
 /// steer it. FFmpeg's log, which is global, is taken over to learn the causes of failures.
-class Run {
+class FRAMELANE_API Run {
  public:
   /// Returns at once.
   explicit Run(Job job);
@@ -129,20 +130,20 @@ class Run {
 using Watcher = std::function<bool(const Progress&)>;
 
 /// Runs a job to its end, and throws as `Run::finish` does.
-Report run(const Job& job, const Watcher& watcher = {});
+FRAMELANE_API Report run(const Job& job, const Watcher& watcher = {});
 
 /// What `run` would do, as text. It reads the first frame and writes nothing, and needs no GPU to describe one.
-[[nodiscard]] std::string explain(const Job& job);
+[[nodiscard]] FRAMELANE_API std::string explain(const Job& job);
 
 /// Reads `OUTPUT` or `@NAME=OUTPUT`.
-[[nodiscard]] Destination parse_destination(std::string_view text);
+[[nodiscard]] FRAMELANE_API Destination parse_destination(std::string_view text);
 /// Reads a frame's index such as `300`, or a time such as `12.5s`. Throws a UsageError for anything else.
-[[nodiscard]] std::variant<std::int64_t, Seconds> parse_start(std::string_view text);
+[[nodiscard]] FRAMELANE_API std::variant<std::int64_t, Seconds> parse_start(std::string_view text);
 /// Reads a length of time such as `90s`, `10m` or `1.5h`. Throws a UsageError for anything else.
-[[nodiscard]] Seconds parse_duration(std::string_view text);
+[[nodiscard]] FRAMELANE_API Seconds parse_duration(std::string_view text);
 /// Reads `NAME=VALUE`, or a bare name for a button or a command.
-[[nodiscard]] Control parse_control(std::string_view text);
+[[nodiscard]] FRAMELANE_API Control parse_control(std::string_view text);
 /// Reads `25`, `29.97` or `30000/1001`. Throws a UsageError for anything else.
-[[nodiscard]] double parse_fps(std::string_view text);
+[[nodiscard]] FRAMELANE_API double parse_fps(std::string_view text);
 
 }  // namespace framelane

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "framelane/api.hpp"
+
 namespace framelane {
 
 struct ParameterInfo {
@@ -27,8 +29,8 @@ struct StepInfo {
 };
 
 /// Every step of the pipeline language.
-[[nodiscard]] std::vector<StepInfo> steps();
+[[nodiscard]] FRAMELANE_API std::vector<StepInfo> steps();
 /// Throws a UsageError that offers the nearest name.
-[[nodiscard]] StepInfo step(std::string_view name);
+[[nodiscard]] FRAMELANE_API StepInfo step(std::string_view name);
 
 }  // namespace framelane

@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(TurboJPEG REQUIRED IMPORTED_TARGET GLOBAL libturbojpeg)
-target_link_libraries(framelane PRIVATE PkgConfig::TurboJPEG)
+target_link_libraries(framelane_core PRIVATE PkgConfig::TurboJPEG)
 
-target_sources(framelane PRIVATE jpeg.cpp)
+target_sources(framelane_core PRIVATE jpeg.cpp)

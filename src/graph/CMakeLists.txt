@@ -1,2 +1,2 @@
-target_sources(framelane PRIVATE plan.cpp)
-target_sources(framelane PRIVATE rewrite.cpp)
+target_sources(framelane_core PRIVATE plan.cpp)
+target_sources(framelane_core PRIVATE rewrite.cpp)

@@ -1,1 +1,1 @@
-target_sources(framelane PRIVATE layout.cpp names.cpp parse.cpp)
+target_sources(framelane_core PRIVATE layout.cpp names.cpp parse.cpp)

@@ -1,8 +1,8 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Calibration REQUIRED IMPORTED_TARGET GLOBAL nlohmann_json pugixml yaml-cpp)
-target_link_libraries(framelane PRIVATE PkgConfig::Calibration)
+target_link_libraries(framelane_core PRIVATE PkgConfig::Calibration)
 
-target_sources(framelane PRIVATE
+target_sources(framelane_core PRIVATE
   arithmetic.cpp builder.cpp calibration.cpp conversion.cpp delivery.cpp descriptor.cpp filter.cpp lens.cpp lists.cpp mosaic.cpp
   parameter.cpp picture.cpp recolour.cpp resample.cpp sampling.cpp storage.cpp tone_mapping.cpp weighting.cpp
   steps/detection.cpp steps/edges.cpp steps/encoders.cpp steps/format.cpp steps/geometry.cpp steps/masks.cpp

@@ -1,12 +1,12 @@
 find_package(PkgConfig REQUIRED)
-target_sources(framelane PRIVATE preview.cpp)
+target_sources(framelane_core PRIVATE preview.cpp)
 
 if(FRAMELANE_WINDOW)
   pkg_check_modules(Window REQUIRED IMPORTED_TARGET GLOBAL imgui glfw3>=3.3 epoxy)
-  target_sources(framelane PRIVATE
+  target_sources(framelane_core PRIVATE
     window/painter.cpp window/pane.cpp window/sliders.cpp window/viewer.cpp window/window.cpp)
-  target_link_libraries(framelane PRIVATE PkgConfig::Window)
-  set_property(SOURCE preview.cpp TARGET_DIRECTORY framelane APPEND PROPERTY COMPILE_DEFINITIONS FRAMELANE_WINDOW)
+  target_link_libraries(framelane_core PRIVATE PkgConfig::Window)
+  set_property(SOURCE preview.cpp TARGET_DIRECTORY framelane_core APPEND PROPERTY COMPILE_DEFINITIONS FRAMELANE_WINDOW)
 endif()
 
 if(FRAMELANE_PAGE)
@@ -19,7 +19,7 @@ if(FRAMELANE_PAGE)
 
 const std::string_view framelane::preview::page_html = R"embedded(@html@)embedded";
 ]])
-  target_sources(framelane PRIVATE page/channel.cpp page/page.cpp ${CMAKE_CURRENT_BINARY_DIR}/page_html.cpp)
-  target_link_libraries(framelane PRIVATE PkgConfig::httplib PkgConfig::json)
-  set_property(SOURCE preview.cpp TARGET_DIRECTORY framelane APPEND PROPERTY COMPILE_DEFINITIONS FRAMELANE_PAGE)
+  target_sources(framelane_core PRIVATE page/channel.cpp page/page.cpp ${CMAKE_CURRENT_BINARY_DIR}/page_html.cpp)
+  target_link_libraries(framelane_core PRIVATE PkgConfig::httplib PkgConfig::json)
+  set_property(SOURCE preview.cpp TARGET_DIRECTORY framelane_core APPEND PROPERTY COMPILE_DEFINITIONS FRAMELANE_PAGE)
 endif()

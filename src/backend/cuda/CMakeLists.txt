@@ -2,7 +2,7 @@ include(CudaFiles)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
-target_sources(framelane PRIVATE
+target_sources(framelane_core PRIVATE
   arguments.cpp
   compiler.cpp
   constants.cpp
@@ -21,11 +21,11 @@ target_sources(framelane PRIVATE
   plan.cpp
   schedule.cpp
   shared_library.cpp)
-target_link_libraries(framelane PRIVATE framelane_cuda_headers PkgConfig::xxhash ${CMAKE_DL_LIBS})
+target_link_libraries(framelane_core PRIVATE framelane_cuda_headers PkgConfig::xxhash ${CMAKE_DL_LIBS})
 
 list(JOIN FRAMELANE_NVRTC_FOLDERS ":" nvrtc_folders)
-set_source_files_properties(nvrtc.cpp TARGET_DIRECTORY framelane PROPERTIES
+set_source_files_properties(nvrtc.cpp TARGET_DIRECTORY framelane_core PROPERTIES
   COMPILE_DEFINITIONS FRAMELANE_NVRTC_FOLDERS="${nvrtc_folders}")
 
 include(EmbedKernelHeaders)
-target_sources(framelane PRIVATE ${embedded_kernel_headers})
+target_sources(framelane_core PRIVATE ${embedded_kernel_headers})

@@ -1,3 +1,3 @@
-target_sources(framelane PRIVATE camera_source.cpp control_values.cpp modes.cpp timeline.cpp)
+target_sources(framelane_core PRIVATE camera_source.cpp control_values.cpp modes.cpp timeline.cpp)
 add_subdirectory(aravis)
 add_subdirectory(v4l2)
