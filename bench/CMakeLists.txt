@@ -8,7 +8,7 @@ target_link_libraries(framelane_bench PRIVATE framelane fmt::fmt OpenCV::core Op
 
 if(NPP_FOUND)
   target_sources(framelane_bench PRIVATE gpu_rig.cpp jpeg.cpp npp_steps.cpp npp_ways.cpp)
-  target_link_libraries(framelane_bench PRIVATE NPP::NPP PkgConfig::TurboJPEG)
+  target_link_libraries(framelane_bench PRIVATE NPP::NPP PkgConfig::framelane_TurboJPEG)
   target_compile_definitions(framelane_bench PRIVATE FRAMELANE_HAS_NPP)
 else()
   message(STATUS "NPP was not found, so the benchmark has no GPU half. FRAMELANE_NPP_DIR says where it is.")

@@ -1,6 +1,6 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(Calibration REQUIRED IMPORTED_TARGET GLOBAL nlohmann_json pugixml yaml-cpp)
-target_link_libraries(framelane_core PRIVATE PkgConfig::Calibration)
+pkg_check_modules(framelane_Calibration REQUIRED IMPORTED_TARGET GLOBAL nlohmann_json pugixml yaml-cpp)
+target_link_libraries(framelane_core PRIVATE PkgConfig::framelane_Calibration)
 
 target_sources(framelane_core PRIVATE
   arithmetic.cpp builder.cpp calibration.cpp conversion.cpp delivery.cpp descriptor.cpp filter.cpp lens.cpp lists.cpp mosaic.cpp

@@ -2,7 +2,7 @@ target_sources(framelane_tests PRIVATE
   workspace.cpp bad_input_test.cpp command_test.cpp reading_test.cpp run_test.cpp safety_test.cpp writing_test.cpp)
 target_sources(framelane_tests PRIVATE decoding_test.cpp splitting_test.cpp)
 target_sources(framelane_tests PRIVATE corpus_test.cpp folders_test.cpp stills_test.cpp video_pictures_test.cpp)
-target_link_libraries(framelane_tests PRIVATE PkgConfig::FFmpeg)
+target_link_libraries(framelane_tests PRIVATE PkgConfig::framelane_FFmpeg)
 target_sources(framelane_tests PRIVATE audio_test.cpp nvenc_test.cpp video_output_test.cpp)
 
 # It does not bear the name of NVIDIA's library, so that only the processes for which a test links it so can load it.

@@ -4,7 +4,7 @@ configure_file(rtsp_server.py ${PROJECT_BINARY_DIR} COPYONLY)
 
 if(FRAMELANE_PAGE)
   target_sources(framelane_tests PRIVATE page_test.cpp)
-  target_link_libraries(framelane_tests PRIVATE PkgConfig::httplib PkgConfig::json)
+  target_link_libraries(framelane_tests PRIVATE PkgConfig::framelane_httplib PkgConfig::framelane_json)
 endif()
 
 if(FRAMELANE_WINDOW)

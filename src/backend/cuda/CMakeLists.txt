@@ -1,6 +1,5 @@
-include(CudaFiles)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+pkg_check_modules(framelane_xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
 target_sources(framelane_core PRIVATE
   arguments.cpp
@@ -21,7 +20,7 @@ target_sources(framelane_core PRIVATE
   plan.cpp
   schedule.cpp
   shared_library.cpp)
-target_link_libraries(framelane_core PRIVATE framelane_cuda_headers PkgConfig::xxhash ${CMAKE_DL_LIBS})
+target_link_libraries(framelane_core PRIVATE framelane_cuda_headers PkgConfig::framelane_xxhash ${CMAKE_DL_LIBS})
 
 list(JOIN FRAMELANE_NVRTC_FOLDERS ":" nvrtc_folders)
 set_source_files_properties(nvrtc.cpp TARGET_DIRECTORY framelane_core PROPERTIES

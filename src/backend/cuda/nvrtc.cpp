@@ -72,10 +72,10 @@ const Nvrtc& Nvrtc::get(Target target) {
     throw Error(fmt::format("the NVIDIA driver is for CUDA {}, and one for CUDA {} or later is needed",
                             target.newest_major, releases.back().major));
   }
-  throw Error(fmt::format(
-      "compiling for sm_{0} needs NVRTC {1}, which was not found. Run ./dev build, or install the CUDA {1} toolkit or "
-      "the {2} wheel and add the folder of libnvrtc.so.{1} to FRAMELANE_NVRTC_PATH. These were tried:{3}",
-      target.architecture, best->major, best->wheel, failures));
+  throw Error(
+      fmt::format("compiling for sm_{0} needs NVRTC {1}, which was not found. Install the CUDA {1} toolkit or "
+                  "the {2} wheel and add the folder of libnvrtc.so.{1} to FRAMELANE_NVRTC_PATH. These were tried:{3}",
+                  target.architecture, best->major, best->wheel, failures));
 }
 
 // NVRTC opens its built-ins by their bare name and does not look beside itself, so they must be loaded already.
