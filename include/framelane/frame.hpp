@@ -34,7 +34,8 @@ struct FRAMELANE_API View {
                                Memory memory = Memory::host);
 };
 
-/// A frame that owns its pixels, with rows padded for fast access. Copies share the pixels.
+/// A frame that owns its pixels, with rows padded for fast access. Copies share the pixels, which are freed with the
+/// last of them, on whichever thread that is. A view of it does not keep them.
 class FRAMELANE_API Frame {
  public:
   Frame() = default;

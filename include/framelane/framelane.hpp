@@ -1,5 +1,6 @@
 #pragma once
 
+#include "framelane/callback.hpp"
 #include "framelane/device.hpp"
 #include "framelane/error.hpp"
 #include "framelane/format.hpp"

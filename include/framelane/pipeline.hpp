@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "framelane/api.hpp"
+#include "framelane/callback.hpp"
 #include "framelane/device.hpp"
 #include "framelane/frame.hpp"
 #include "framelane/history.hpp"
@@ -46,6 +47,8 @@ struct PipelineOptions {
   /// Gives for nv12 and p010le input the results of yuv420p and yuv420p10le, formats included. So it does not matter
   /// whether a video was decoded by hardware or by software.
   bool planar_input = false;
+  /// For its `call` steps.
+  Callbacks callbacks{};
 };
 
 /// Where one output of one frame goes: a view for a picture, a Jpeg for a file, or Measurements for a list.
@@ -88,6 +91,9 @@ class FRAMELANE_API Pipeline {
   /// On a GPU the work is queued on `stream`. If every view is device memory the call returns at once, and after
   /// the first frame it neither allocates nor waits, so one with only views can be captured in a CUDA graph. Otherwise
   /// it returns when the views are complete. Calls on different streams must be ordered by the caller.
+  ///
+  /// Queued work uses the views and the pipeline's own memory. So wait for the stream before freeing a view, and before
+  /// the pipeline is destroyed, `set`, or given another type of frame.
   void run(const View& input, std::span<const Receiver> outputs, Stream stream = nullptr);
   void run(const View& input, const Receiver& output, Stream stream = nullptr) { run(input, {&output, 1}, stream); }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "framelane/api.hpp"
+#include "framelane/callback.hpp"
 #include "framelane/device.hpp"
 #include "framelane/format.hpp"
 #include "framelane/report.hpp"
@@ -92,6 +93,9 @@ struct Job {
   /// Starts a new video file this often. Each name needs `{time}` or a frame's number in it.
   std::optional<Seconds> segment{};
   std::optional<Trigger> when{};
+  /// For `call` steps. They run on the run's own threads, one at a time, and also get the frames of a live input's
+  /// warm-up and of a paused preview. An exception ends the run, as an Error with its message.
+  Callbacks callbacks{};
 };
 
 /// A job that is running, with reading, computing and each output on threads of their own. Any thread may watch and

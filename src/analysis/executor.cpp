@@ -149,10 +149,14 @@ class Sequence final : public Executor {
 
 std::unique_ptr<Executor> make_executor(graph::Plan plan, Device device, int threads, const MakeExecutor& make) {
   auto sequence = std::make_unique<Sequence>();
-  const auto is_custom = [](const graph::Pass& pass) { return graph::custom_stage(pass) != nullptr; };
+  const auto stands_alone = [](const graph::Pass& pass) {
+    return graph::custom_stage(pass) != nullptr || graph::call_in(pass) != nullptr;
+  };
   for (auto pass = plan.passes.begin(); pass != plan.passes.end();) {
-    if (const auto end = std::find_if(pass, plan.passes.end(), is_custom); end != pass) {
+    if (const auto end = std::find_if(pass, plan.passes.end(), stands_alone); end != pass) {
       sequence->parts.push_back(make({plan.planes, plan.buffers, {std::exchange(pass, end), end}}));
+    } else if (graph::call_in(*pass) != nullptr) {
+      sequence->parts.push_back(make({plan.planes, plan.buffers, {*pass++}}));
     } else if (device.kind == Device::Kind::cuda) {
       sequence->parts.push_back(std::make_unique<OnGpu>(*pass++, cuda::Gpu::get(device.index)));
     } else {
@@ -163,6 +167,7 @@ std::unique_ptr<Executor> make_executor(graph::Plan plan, Device device, int thr
 }
 
 int kernel_count(const graph::Pass& pass) {
+  if (graph::call_in(pass) != nullptr) return 0;
   return graph::custom_stage(pass) != nullptr ? static_cast<int>(kernels_of(pass).size()) : 1;
 }
 

@@ -12,8 +12,8 @@ namespace framelane::analysis {
 
 using MakeExecutor = std::function<std::unique_ptr<Executor>(graph::Plan)>;
 
-/// Runs a plan's custom passes itself, and has `make` provide executors for those in between. Zero threads means one
-/// for each core.
+/// Runs a plan's custom passes itself, and has `make` provide executors for those in between, and one for each
+/// call. Zero threads means one for each core.
 [[nodiscard]] std::unique_ptr<Executor> make_executor(graph::Plan plan, Device device, int threads,
                                                       const MakeExecutor& make);
 

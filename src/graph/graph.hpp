@@ -238,8 +238,17 @@ struct Custom {
   std::vector<BufferId> writes;
 };
 
+/// Lends a frame to one of the caller's functions, in a pass of its own. It keeps its place among the stages: those
+/// before it fill the buffers, and those after it load them.
+struct Call {
+  std::string name;
+  FrameType type;
+  /// One for each memory plane.
+  std::vector<BufferId> buffers;
+};
+
 struct Stage {
-  using Work = std::variant<Load, Store, Fill, Stencil, Fold, Gather, Fetch, Reduce, Encode, Custom>;
+  using Work = std::variant<Load, Store, Fill, Stencil, Fold, Gather, Fetch, Reduce, Encode, Custom, Call>;
 
   Work work;
   std::vector<PlaneId> inputs;

@@ -43,12 +43,18 @@ class Planner {
  private:
   using Group = std::vector<const Stage*>;
 
-  /// Takes the first waiting stage, and every later one that can join it.
+  /// Takes the first waiting stage, and every later one that can join it without passing a call.
   Group take_group() {
+    if (waiting_.front()->as<Call>() != nullptr) {
+      Group call{waiting_.front()};
+      waiting_.pop_front();
+      return call;
+    }
     Group group;
     int misses = 0;
     auto next = waiting_.begin();
     while (next != waiting_.end() && group.size() < most_stages_in_a_pass && misses < most_misses_in_a_row) {
+      if ((*next)->as<Call>() != nullptr) break;
       if (try_to_join(group, **next)) {
         next = waiting_.erase(next);
         misses = 0;
@@ -167,6 +173,8 @@ const Stage* custom_stage(const Pass& pass) {
   const auto found = std::ranges::find_if(pass, [](const Stage& stage) { return stage.as<Custom>() != nullptr; });
   return found == pass.end() ? nullptr : &*found;
 }
+
+const Call* call_in(const Pass& pass) { return pass.front().as<Call>(); }
 
 Plan plan(const Graph& graph, const Fits& fits, bool fuse) { return Planner(graph, fits, fuse).plan(); }
 

@@ -23,6 +23,9 @@ struct Plan {
 /// Null for a pass that is an executor's.
 [[nodiscard]] const Stage* custom_stage(const Pass& pass);
 
+/// Null for any other pass than that of a call.
+[[nodiscard]] const Call* call_in(const Pass& pass);
+
 /// Whether an executor can run these stages as one pass. It must accept any single stage with its loads and stores.
 using Fits = std::function<bool(const std::vector<Plane>&, const Pass&)>;
 

@@ -23,6 +23,9 @@ std::vector<BufferId*> buffers_of(Stage& stage) {
     for (BufferId& buffer : custom->reads) buffers.push_back(&buffer);
     for (BufferId& buffer : custom->writes) buffers.push_back(&buffer);
   }
+  if (auto* call = std::get_if<Call>(&stage.work)) {
+    for (BufferId& buffer : call->buffers) buffers.push_back(&buffer);
+  }
   return buffers;
 }
 
@@ -40,6 +43,7 @@ std::vector<bool> needed_stages(const Graph& graph) {
   for (const Buffer& buffer : graph.buffers) buffers.push_back(buffer.role == Buffer::Role::output);
 
   const auto is_needed = [&](const Stage& stage) -> bool {
+    if (stage.as<Call>() != nullptr) return true;  // The function may be there only to look.
     if (const auto* store = stage.as<Store>()) return buffers[store->buffer];
     if (const auto* reduce = stage.as<Reduce>()) return buffers[reduce->buffer];
     const auto* custom = stage.as<Custom>();
@@ -60,6 +64,8 @@ std::vector<bool> needed_stages(const Graph& graph) {
         buffers[*stencil->measured_params] = true;
       } else if (const auto* custom = stage.as<Custom>()) {
         for (const BufferId buffer : custom->reads) buffers[buffer] = true;
+      } else if (const auto* call = stage.as<Call>()) {
+        for (const BufferId buffer : call->buffers) buffers[buffer] = true;
       }
     }
   }

@@ -19,8 +19,10 @@ const Parameter& positional_parameter(const Step& step, std::string_view word) {
   const Descriptor& descriptor = *step.descriptor;
   const auto parameter = std::ranges::find(descriptor.parameters, true, &Parameter::positional);
   const bool is_free = parameter != descriptor.parameters.end() && !step.arguments.has(parameter->name);
-  // `convert gray` is the one place where a step's name is a value.
-  if (is_free && (parameter->takes == ops::Takes::format || !is_step_name(word))) return *parameter;
+  // A step's name is a value in `convert gray` and `call track`.
+  const bool takes_any_word =
+      is_free && (parameter->takes == ops::Takes::format || parameter->takes == ops::Takes::name);
+  if (takes_any_word || (is_free && !is_step_name(word))) return *parameter;
 
   if (is_step_name(word) || word.starts_with('@')) throw UsageError(fmt::format("put '|' before {}", quote(word)));
   if (descriptor.parameters.empty()) throw UsageError(fmt::format("{} takes no value", descriptor.name));

@@ -63,7 +63,7 @@ Lowered Program::lower(const FrameType& input, bool as_planar, double aspect) co
   for (const Step& step : parsed_->script.steps) {
     builder.begin_step(step.text);
     try {
-      ops::check_counts(values[step.input], step.descriptor->name);
+      if (!step.descriptor->takes_any_numbers) ops::check_counts(values[step.input], step.descriptor->name);
       lowered.inputs.push_back({values[step.input].size, values[step.input].peak()});
       const ops::Descriptor& descriptor = *step.descriptor;
       const ops::Call call{builder, values[step.input], step.arguments, values};

@@ -13,7 +13,7 @@ std::span<const Descriptor> descriptors() {
     std::vector<Descriptor> list;
     for (const auto family :
          {format_steps, geometry_steps, placement_steps, sensor_steps, tone_steps, smoothing_steps, morphology_steps,
-          edge_steps, detection_steps, mask_steps, measuring_steps, encoder_steps}) {
+          edge_steps, detection_steps, mask_steps, measuring_steps, encoder_steps, calling_steps}) {
       std::ranges::move(family(), std::back_inserter(list));
     }
     return list;

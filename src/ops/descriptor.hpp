@@ -41,6 +41,8 @@ struct Descriptor {
   bool moves_pixels = false;
   /// Whether a value that it names may be a list, as well as a picture.
   bool reads_lists = false;
+  /// Whether its input may be floats or signed, as well as counts.
+  bool takes_any_numbers = false;
 };
 
 /// The families of steps, one for each file in `steps/`.
@@ -56,6 +58,7 @@ std::vector<Descriptor> detection_steps();
 std::vector<Descriptor> mask_steps();
 std::vector<Descriptor> measuring_steps();
 std::vector<Descriptor> encoder_steps();
+std::vector<Descriptor> calling_steps();
 
 /// Such as "an H.264 stream".
 [[nodiscard]] std::string_view describe(ValueKind kind);

@@ -95,6 +95,9 @@ std::optional<Value> parse_other_than_word(const Parameter& parameter, std::stri
     case Takes::reference:
       if (is_reference(text)) return Reference{std::string(text.substr(1))};
       break;
+    case Takes::name:
+      if (is_name(text)) return std::string(text);
+      break;
   }
   return std::nullopt;
 }
@@ -126,6 +129,8 @@ std::string values_other_than_words(const Parameter& parameter) {
       return "@name";
     case Takes::file:
       return "a file's name, in quotes if it has a blank or one of | ; = #";
+    case Takes::name:
+      return "a name of letters, digits, _ and -";
   }
   return {};
 }
@@ -149,9 +154,11 @@ Value parse_value(const Parameter& parameter, std::string_view text) {
                                legal_values(parameter)));
 }
 
-bool is_reference(std::string_view text) {
+bool is_name(std::string_view text) {
   const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
-  return text.size() > 1 && text.front() == '@' && std::ranges::all_of(text.substr(1), in_name);
+  return !text.empty() && std::ranges::all_of(text, in_name);
 }
+
+bool is_reference(std::string_view text) { return text.starts_with('@') && is_name(text.substr(1)); }
 
 }  // namespace framelane::ops

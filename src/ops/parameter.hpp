@@ -29,6 +29,7 @@ enum class Takes : std::uint8_t {
   format,     ///< Format
   reference,  ///< Reference
   file,       ///< std::filesystem::path, from a name that may stand in quotes
+  name,       ///< std::string
 };
 
 /// An index into `Parameter::words`.
@@ -42,7 +43,8 @@ struct Reference {
   std::size_t value = 0;
 };
 
-using Value = std::variant<Word, int, double, std::vector<double>, Size, Format, Reference, std::filesystem::path>;
+using Value =
+    std::variant<Word, int, double, std::vector<double>, Size, Format, Reference, std::filesystem::path, std::string>;
 
 /// What of a step's input gives a number its meaning, and so bounds a slider more closely than its range does.
 enum class Scale : std::uint8_t { none, counts, columns, rows };
@@ -79,7 +81,9 @@ struct Parameter {
 /// Throws a UsageError that gives the legal values.
 [[nodiscard]] Value parse_value(const Parameter& parameter, std::string_view text);
 
-/// Whether the text is `@` and a name of letters, digits, `_` and `-`.
+/// Whether the text is letters, digits, `_` and `-`.
+[[nodiscard]] bool is_name(std::string_view text);
+/// Whether it is `@` and a name.
 [[nodiscard]] bool is_reference(std::string_view text);
 
 /// The values of one step's parameters, presets included.

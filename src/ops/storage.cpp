@@ -71,9 +71,10 @@ Picture loaded(Builder& builder, const FrameType& type, const std::vector<graph:
       return builder.fetch(graph::Unpack{packed_bits(layout)}, bytes, {type.size, Depth::word});
     }
     const ChannelLayout& place = layout.channels[channel];
-    const PlaneId stored = builder.make(graph::Load{buffers[place.plane], place.offset, place.step}, {},
-                                        {layout.channel_size(channel, type.size), depth_of(layout.bits)});
-    return scaled(builder, stored, 1.0 / (1 << layout.shift), layout.bits);
+    graph::Plane plane{layout.channel_size(channel, type.size), depth_of(layout.bits)};
+    plane.size.width *= layout.sample_bytes() / bytes_of(plane.depth);
+    const PlaneId stored = builder.make(graph::Load{buffers[place.plane], place.offset, place.step}, {}, plane);
+    return layout.shift == 0 ? stored : scaled(builder, stored, 1.0 / (1 << layout.shift), layout.bits);
   };
   Picture picture{.encoding = Encoding::of(type), .size = type.size, .planes = {load(0)}, .preferred = type.format};
   if (layout.channels.size() > 1) picture.planes.insert(picture.planes.end(), {load(1), load(2)});
@@ -90,23 +91,9 @@ PlaneId packed(Builder& builder, PlaneId plane, const FrameType& type) {
   return builder.fetch(graph::Pack{packing}, plane, packed_rows(type));
 }
 
-}  // namespace
-
-Picture load_input(Builder& builder, const FrameType& type) {
-  if (layout_of(type.format).numbers != Numbers::counts) {
-    throw UsageError(fmt::format("{} is only a result, and cannot be an input", name(type.format)));
-  }
-  return loaded(builder, type, add_buffers(builder, type, Role::input, 0));
-}
-
-Picture load_still(Builder& builder, const Frame& still) {
-  return loaded(builder, still.type(), add_buffers(builder, still.type(), Role::still, 0, still));
-}
-
-void store_output(Builder& builder, const Picture& picture, int frame) {
+void store(Builder& builder, const Picture& picture, const std::vector<graph::BufferId>& buffers) {
   const FrameType type = picture.type();
   const Layout& layout = layout_of(type.format);
-  const std::vector<graph::BufferId> buffers = add_buffers(builder, type, Role::output, frame);
   if (layout.packing != Packing::none) {
     return builder.write(graph::Store{buffers.front()}, {packed(builder, picture.planes.front(), type)});
   }
@@ -121,6 +108,31 @@ void store_output(Builder& builder, const Picture& picture, int frame) {
   for (int plane = 0; plane < std::ssize(buffers); ++plane) {
     builder.write(graph::Store{buffers[plane]}, interleaving(builder, layout, channels, plane));
   }
+}
+
+}  // namespace
+
+Picture load_input(Builder& builder, const FrameType& type) {
+  if (layout_of(type.format).numbers != Numbers::counts) {
+    throw UsageError(fmt::format("{} is only a result, and cannot be an input", name(type.format)));
+  }
+  return loaded(builder, type, add_buffers(builder, type, Role::input, 0));
+}
+
+Picture load_still(Builder& builder, const Frame& still) {
+  return loaded(builder, still.type(), add_buffers(builder, still.type(), Role::still, 0, still));
+}
+
+void store_output(Builder& builder, const Picture& picture, int frame) {
+  store(builder, picture, add_buffers(builder, picture.type(), Role::output, frame));
+}
+
+Picture lend(Builder& builder, const Picture& picture, const std::string& callback) {
+  const FrameType type = picture.type();
+  const std::vector<graph::BufferId> buffers = add_buffers(builder, type, Role::scratch, 0);
+  store(builder, picture, buffers);
+  builder.write(graph::Call{callback, type, buffers}, {});
+  return loaded(builder, type, buffers);
 }
 
 }  // namespace framelane::ops

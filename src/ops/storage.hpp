@@ -12,4 +12,7 @@ namespace framelane::ops {
 /// Stores a picture that has the bits of its format as output number `frame`.
 void store_output(Builder& builder, const Picture& picture, int frame);
 
+/// Stores such a picture for the caller's function of this name, and loads what that leaves.
+[[nodiscard]] Picture lend(Builder& builder, const Picture& picture, const std::string& callback);
+
 }  // namespace framelane::ops

@@ -40,6 +40,8 @@ std::string describe(const graph::Pass& pass, const graph::Plan& plan, const std
   texts.reserve(steps.size());
   for (const std::size_t step : steps) texts.emplace_back(step_texts[step]);
   if (texts.empty()) texts.emplace_back("copy");
+  if (const graph::Call* call = graph::call_in(pass))
+    return fmt::format("{}  (lends {})", texts.front(), name(call->type));
   if (graph::custom_stage(pass) != nullptr) {
     const int kernels = analysis::kernel_count(pass);
     return fmt::format("{}  ({} kernel{} of its own)", texts.front(), kernels, kernels == 1 ? "" : "s");

@@ -85,6 +85,11 @@ void check_view(const View& view) {
   }
 }
 
+Device device_for(const View& view, Device chosen) {
+  if (chosen.kind != Device::Kind::automatic) return chosen;
+  return view.memory == Memory::device ? Device::cuda(cuda::Gpu::holding(view.planes[0].data).index) : Device::cpu();
+}
+
 bool overlap(const View& a, const View& b) {
   for (int i = 0; i < plane_count(a.type.format); ++i) {
     for (int j = 0; j < plane_count(b.type.format); ++j) {

@@ -19,6 +19,9 @@ namespace framelane {
 /// Throws a UsageError for a size past the limits, a missing plane, or rows that run into each other.
 void check_view(const View& view);
 
+/// The chosen device or, for automatic, the one where the view lives.
+[[nodiscard]] Device device_for(const View& view, Device chosen);
+
 /// Whether two views may share a byte. Side-by-side parts of one picture do not.
 [[nodiscard]] bool overlap(const View& a, const View& b);
 

@@ -12,6 +12,7 @@
 #include "image/layout.hpp"
 #include "language/editing.hpp"
 #include "language/program.hpp"
+#include "pipeline/caller.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/explain.hpp"
 #include "pipeline/jpeg.hpp"
@@ -82,6 +83,7 @@ class Pipeline::Impl {
   Impl(std::string_view text, PipelineOptions chosen) : options(std::move(chosen)), program(text, options.outputs) {
     if (options.threads < 0) throw UsageError(fmt::format("cannot run on {} threads", options.threads));
     if (options.outputs.empty()) throw UsageError("a pipeline needs at least one output");
+    check_calls(program.script(), options.callbacks);
   }
 
   [[nodiscard]] language::Lowered lower(const FrameType& input) const {
@@ -106,6 +108,8 @@ class Pipeline::Impl {
     graph::Plan planned = plan(lowered, device);
     std::vector<graph::Buffer> buffers = planned.buffers;
     const auto make = [&](graph::Plan part) {
+      if (const graph::Call* call = graph::call_in(part.passes.front()))
+        return make_caller(*call, options.callbacks, device);
       return device.kind == Device::Kind::cuda ? cuda::make_executor(std::move(part), cuda::Gpu::get(device.index))
                                                : cpu::make_executor(part, options.threads);
     };
@@ -115,12 +119,7 @@ class Pipeline::Impl {
 
   Ready& ready_for(const View& input) {
     check_view(input);
-    Device device = options.device;
-    if (device.kind == Device::Kind::automatic) {
-      device =
-          input.memory == Memory::device ? Device::cuda(cuda::Gpu::holding(input.planes[0].data).index) : Device::cpu();
-    }
-    return ready_for(input.type, device);
+    return ready_for(input.type, device_for(input, options.device));
   }
 
   Ready& ready_for(const FrameType& input, Device device) {

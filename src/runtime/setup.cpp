@@ -89,6 +89,7 @@ std::vector<io::OutputPath*> Setup::paths() const {
 
 PipelineOptions Setup::pipeline_options() const {
   PipelineOptions options{.device = device_, .threads = job_.threads, .outputs = {}, .fuse = job_.fuse};
+  options.callbacks = job_.callbacks;
   options.planar_input = reader_ && reader_->laps().uses_nvdec();
   for (const Target& target : targets()) options.outputs.push_back(target.takes);
   // With only copies it is never run, but it is still checked and explained.

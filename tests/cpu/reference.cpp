@@ -130,6 +130,7 @@ class Interpreter {
 
   static void run(const graph::Encode& /*encode*/) { throw std::logic_error("only the GPU encodes inside a pass"); }
   static void run(const graph::Custom& /*custom*/) { throw std::logic_error("a custom pass is not an executor's"); }
+  static void run(const graph::Call& /*call*/) { throw std::logic_error("a call is not an executor's"); }
   static void run(const graph::Fetch& /*fetch*/) { throw std::logic_error("fetches are tested through their steps"); }
 
   /// Only a value that some pixel has can score higher than the one below it.

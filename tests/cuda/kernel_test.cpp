@@ -1,12 +1,15 @@
 // The generated kernels, on a machine that need not have a GPU.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "analysis/executor.hpp"
 #include "backend/cuda/compiler.hpp"
 #include "backend/cuda/executor.hpp"
 #include "cuda/host_executor.hpp"
 #include "graph/rewrite.hpp"
 #include "language/program.hpp"
+#include "pipeline/caller.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/job.hpp"
 
@@ -100,6 +103,35 @@ TEST_P(RandomKernels, RunOnTheHost) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, RandomKernels, testing::Range<std::size_t>(0, 24));
+
+class LendingKernels : public GeneratedKernels {};
+
+TEST_P(LendingKernels, StoreAndLoadTheFrameOnTheHost) {
+  const Format format = std::array{rgb24, nv12, rgbpf32}.at(GetParam());
+  const Job job{format == rgbpf32 ? "tensor" : fmt::format("convert {}", name(format)), {bgr0, {250, 18}}};
+  const Frame other = Pipeline(job.text)(random_frame(job.input, 2));
+  Frame seen(other.type());
+  const Callbacks callbacks{{"exchange", [&](const View& frame, Stream) {
+                               copy(frame, seen);
+                               copy(other, frame);
+                             }}};
+  const auto make = [&](graph::Plan part) {
+    const graph::Call* call = graph::call_in(part.passes.front());
+    return call != nullptr ? make_caller(*call, callbacks, Device::cpu())
+                           : make_host_executor(std::move(part), [](const std::string&) {});
+  };
+  const graph::Plan plan =
+      cuda::plan(language::Program(job.text + " | call exchange", job.outputs).lower(job.input).graph, true);
+  Engine engine(job.input, plan.buffers, Device::cpu(), analysis::make_executor(plan, Device::cpu(), 1, make));
+  History history;
+  const Frame input = random_frame(job.input);
+  const Frame result(other.type());
+  engine.run(input, {&result.view(), 1}, history, nullptr);
+  EXPECT_EQ(bytes_of(seen), bytes_of(Pipeline(job.text)(input)));
+  EXPECT_EQ(bytes_of(result), bytes_of(other));
+}
+
+INSTANTIATE_TEST_SUITE_P(, LendingKernels, testing::Range<std::size_t>(0, 3));
 
 // Only sm_80 to sm_89 use it, but any later GPU can check it.
 TEST(HalfPrecisionComparisons, OrderEveryPairOfSmallIntegers) {

@@ -19,6 +19,8 @@ struct ExampleFiles : Workspace {
   }
 };
 
+const Callbacks example_callbacks{{"inspect", [](const View&, Stream) {}}};
+
 TEST(StepList, IsTheReferencePage) {
   if (!std::filesystem::exists(FRAMELANE_STEPS_PAGE)) GTEST_SKIP() << "the source tree is not on this machine";
   EXPECT_EQ(Workspace().ok("framelane ops --markdown"), Workspace::read(FRAMELANE_STEPS_PAGE))
@@ -51,7 +53,8 @@ TEST(StepList, EveryExampleTakesEveryFormat) {
   for (const StepInfo& info : steps()) {
     for (const Format format : formats()) {
       if (info.name == "debayer" && layout_of(format).model != Model::bayer) continue;
-      EXPECT_NO_THROW((void)Pipeline(info.example).kernel_count({format, {801, 601}})) << info.example << ' ' << format;
+      EXPECT_NO_THROW((void)Pipeline(info.example, {.callbacks = example_callbacks}).kernel_count({format, {801, 601}}))
+          << info.example << ' ' << format;
     }
   }
 }
@@ -65,8 +68,9 @@ TEST_P(Examples, AreTheSameUnfusedOnAwkwardMemory) {
   const ExampleFiles files(type.size);
   const std::string example = steps()[index].example;
   const std::vector<Output> picture{{.kinds = {ValueKind::picture}}};
-  Pipeline fused(example, {.device = device, .outputs = picture});
-  Pipeline unfused(example, {.device = device, .outputs = picture, .fuse = false, .rewrite = false});
+  Pipeline fused(example, {.device = device, .outputs = picture, .callbacks = example_callbacks});
+  Pipeline unfused(
+      example, {.device = device, .outputs = picture, .fuse = false, .rewrite = false, .callbacks = example_callbacks});
   const GuardedFrame output(unfused.output_types(type).front(), {.misalignment = 1, .padding = 3});
   for (const int frame : {1, 2}) {
     const Frame input = random_frame(type, frame);

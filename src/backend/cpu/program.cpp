@@ -83,6 +83,10 @@ class Builder {
     throw std::logic_error("a custom pass is not an executor's");
   }
 
+  static void add(const graph::Call& /*call*/, const graph::Stage& /*stage*/) {
+    throw std::logic_error("a call is not an executor's");
+  }
+
   static void add(const graph::Encode& /*encode*/, const graph::Stage& /*stage*/) {
     throw std::logic_error("the CPU does not encode inside a pass");
   }

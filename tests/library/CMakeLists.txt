@@ -1,0 +1,1 @@
+target_sources(framelane_tests PRIVATE callback_test.cpp)
