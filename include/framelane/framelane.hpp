@@ -13,3 +13,4 @@
 #include "framelane/run.hpp"
 #include "framelane/steps.hpp"
 #include "framelane/still.hpp"
+#include "framelane/typed.hpp"

@@ -1,1 +1,1 @@
-target_sources(framelane_core PRIVATE editing.cpp parser.cpp program.cpp source.cpp)
+target_sources(framelane_core PRIVATE editing.cpp parser.cpp program.cpp source.cpp typed.cpp)
