@@ -14,3 +14,4 @@
 #include "framelane/steps.hpp"
 #include "framelane/still.hpp"
 #include "framelane/typed.hpp"
+#include "framelane/writer.hpp"

@@ -25,6 +25,7 @@ class FRAMELANE_API Jpeg {
 
  private:
   friend class Pipeline;
+  friend class Writer;
   class Impl;
   std::unique_ptr<Impl> impl_;
 };

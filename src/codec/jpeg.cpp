@@ -13,6 +13,12 @@ namespace framelane::codec {
 namespace {
 
 using Bytes = std::span<const std::uint8_t>;
+using Handle = std::unique_ptr<void, int (*)(tjhandle)>;
+
+Handle own(tjhandle handle) {
+  if (handle == nullptr) throw std::bad_alloc();
+  return {handle, tjDestroy};
+}
 
 enum Marker : std::uint8_t {
   frame_header = 0xc0,
@@ -78,8 +84,7 @@ std::vector<std::uint8_t> compress_jpeg(const View& frame, int quality) {
     strides[0] = padded.width;
   }
 
-  const std::unique_ptr<void, int (*)(tjhandle)> compressor(tjInitCompress(), tjDestroy);
-  if (!compressor) throw std::bad_alloc();
+  const Handle compressor = own(tjInitCompress());
   std::uint8_t* bytes = nullptr;
   unsigned long count = 0;
   const int status = tjCompressFromYUVPlanes(compressor.get(), planes.data(), size.width, strides.data(), size.height,
@@ -89,9 +94,25 @@ std::vector<std::uint8_t> compress_jpeg(const View& frame, int quality) {
   return {bytes, bytes + count};
 }
 
+FrameType jpeg_type(Bytes file) {
+  const Handle decompressor = own(tjInitDecompress());
+  Size size;
+  int sampling = 0;
+  int space = 0;
+  if (tjDecompressHeader3(decompressor.get(), file.data(), file.size(), &size.width, &size.height, &sampling, &space) !=
+      0) {
+    throw UsageError(fmt::format("these bytes are not a JPEG file: {}", tjGetErrorStr2(decompressor.get())));
+  }
+  check_size(size.width, size.height);
+  const Format format = sampling == TJSAMP_GRAY  ? Format::gray
+                        : sampling == TJSAMP_420 ? Format::yuv420p
+                        : sampling == TJSAMP_422 ? Format::yuv422p
+                                                 : Format::yuv444p;
+  return {format, size, {Matrix::bt601, Range::full, Siting::centre}};
+}
+
 void decompress_jpeg(Bytes file, const View& rgb) {
-  const std::unique_ptr<void, int (*)(tjhandle)> decompressor(tjInitDecompress(), tjDestroy);
-  if (!decompressor) throw std::bad_alloc();
+  const Handle decompressor = own(tjInitDecompress());
   const int status =
       tjDecompress2(decompressor.get(), file.data(), file.size(), rgb.planes[0].data, rgb.type.size.width,
                     static_cast<int>(rgb.planes[0].stride), rgb.type.size.height, TJPF_RGB, TJFLAG_ACCURATEDCT);

@@ -14,6 +14,10 @@ namespace framelane::codec {
 /// By libjpeg-turbo, from host memory.
 [[nodiscard]] std::vector<std::uint8_t> compress_jpeg(const View& frame, int quality);
 
+/// What a file's header says. Chroma that is sampled in any rarer way counts as 4:4:4. Throws a UsageError for bytes
+/// that have no such header.
+[[nodiscard]] FrameType jpeg_type(std::span<const std::uint8_t> file);
+
 /// Into a host frame of rgb24 that has the file's size.
 void decompress_jpeg(std::span<const std::uint8_t> file, const View& rgb);
 

@@ -37,9 +37,7 @@ bool is_camera(const Input& input) { return is_v4l2(input.path) || is_aravis(inp
 
 std::unique_ptr<Source> open_source(const Input& input, const Selection& selection, Context& context) {
   if (input.size) check_size(input.size->width, input.size->height);
-  if (input.fps && !(*input.fps >= 0.001 && *input.fps <= 100'000)) {
-    throw UsageError(fmt::format("--fps must be from 0.001 to 100000, not {}", *input.fps));
-  }
+  if (input.fps) check_fps(*input.fps);
   if (is_camera(input)) refuse_stride(input);
   if (is_v4l2(input.path)) return open_v4l2(input, context);
   if (input.motion_jpeg) throw UsageError("--format mjpeg chooses the mode of a V4L2 camera");
@@ -90,6 +88,11 @@ bool is_named_as_still(const std::filesystem::path& path) {
                                                      ".jpe",  ".jpeg", ".jpg", ".jxl", ".pam", ".pbm",  ".pgm",
                                                      ".png",  ".pnm",  ".ppm", ".qoi", ".tif", ".tiff", ".webp"};
   return extensions.contains(extension_of(path));
+}
+
+void check_fps(double fps) {
+  if (fps >= 0.001 && fps <= 100'000) return;
+  throw UsageError(fmt::format("--fps must be from 0.001 to 100000, not {}", fps));
 }
 
 void check_declared_size(std::string_view name, std::int64_t width, std::int64_t height) {

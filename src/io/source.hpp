@@ -80,6 +80,8 @@ class Source {
 [[nodiscard]] std::string extension_of(const std::filesystem::path& path);
 [[nodiscard]] bool is_raw(const Input& input);
 [[nodiscard]] bool is_named_as_still(const std::filesystem::path& path);
+/// Throws a UsageError for a rate past the limits.
+void check_fps(double fps);
 /// Throws an Error that names the file, if the size that it declares is past the limits.
 void check_declared_size(std::string_view name, std::int64_t width, std::int64_t height);
 /// What `Source::damage` says of a file. It is empty if the cause is.

@@ -61,6 +61,12 @@ void Jpeg::Impl::close(Stream stream) {
   state_ = State::closed;
 }
 
+void Jpeg::Impl::hold(std::span<const std::uint8_t> file) {
+  file_.assign(file.begin(), file.end());
+  is_on_gpu_ = false;
+  state_ = State::finished;
+}
+
 std::span<const std::uint8_t> Jpeg::Impl::bytes() {
   if (state_ == State::empty) throw UsageError("this Jpeg holds no frame; pass it to Pipeline::run first");
   if (is_on_gpu_) {

@@ -18,6 +18,8 @@ class Jpeg::Impl {
   [[nodiscard]] View open(const FrameType& type, int quality, Device device);
   /// Says that the frame has been computed, or queued on this stream.
   void close(Stream stream);
+  /// Takes a copy of a file that was made elsewhere.
+  void hold(std::span<const std::uint8_t> file);
 
   [[nodiscard]] std::span<const std::uint8_t> bytes();
 

@@ -12,16 +12,11 @@ namespace framelane::runtime {
 namespace {
 
 using Holds = io::SinkKind::Holds;
-using Encoder = ops::Compression::Encoder;
 
 /// CUDA takes most of a second to start and end, in which a core gets through about this many pixels of video.
 constexpr double small_job_pixels_per_core = 100e6;
 
 double pixels_of(const FrameType& type) { return static_cast<double>(type.size.width) * type.size.height; }
-
-bool needs_nvenc(const Target& target) {
-  return target.encoding && target.encoding->compression.encoder == Encoder::nvenc;
-}
 
 bool holds_sound(const std::unique_ptr<io::Outlet>& outlet) { return outlet->kind->container != nullptr; }
 
@@ -150,7 +145,8 @@ void Setup::note_lost_sound() const {
 
 Device Setup::choose_device(const std::vector<FrameType>& types) const {
   if (job_.device.kind != Device::Kind::automatic) return job_.device;
-  if (std::ranges::any_of(targets(), needs_nvenc) && why_unusable(Device::cuda()).empty()) return Device::cuda();
+  if (std::ranges::any_of(targets(), &Target::needs_nvenc) && why_unusable(Device::cuda()).empty())
+    return Device::cuda();
   double pixels = 0;
   for (const FrameType& type : types) pixels = std::max(pixels, pixels_of(type));
   const std::optional<std::int64_t> frames = reader_->expected_frames();
@@ -167,31 +163,15 @@ Device Setup::choose_device(const std::vector<FrameType>& types) const {
 
 void Setup::choose_encoder(std::size_t index, Purpose purpose) {
   Target& target = routes_.targets[index];
-  if (!target.encoding) return;
-  const bool automatic = target.encoding->compression.encoder == Encoder::automatic;
-  if (needs_nvenc(target) || (automatic && device_.kind == Device::Kind::cuda)) target.encode_on(device_.index);
+  target.choose_encoder(device_);
   if (purpose == Purpose::explain) return;
-  try {
-    open_encoder(index);
-  } catch (const io::EncoderError& error) {
-    if (!target.encoding->gpu) throw;
-    const std::string outputs = io::names_of(target.outlets);
-    if (!automatic) throw Error(fmt::format("cannot encode {} with NVENC: {}", outputs, error.cause()));
-    target.encode_on(std::nullopt);
-    open_encoder(index);
-    context_.note(fmt::format("{} encodes {}, because NVENC cannot: {}", target.encoding->encoder_name(), outputs,
-                              error.cause()));
-  }
-}
-
-void Setup::open_encoder(std::size_t index) {
-  Target& target = routes_.targets[index];
-  const Pipeline pipeline = make_pipeline();
-  const FrameType input = reader_->first_type();
-  io::Tags tags = reader_->sample().tags;
-  tags.aspect = io::to_ratio(pipeline.output_aspects(input, tags.aspect.value())[index]);
-  target.encoder = std::make_unique<io::VideoEncoder>(target.encoding.value(), pipeline.output_types(input)[index],
-                                                      tags, io::names_of(target.outlets));
+  target.open_encoder(context_, [&] {
+    const Pipeline pipeline = make_pipeline();
+    const FrameType input = reader_->first_type();
+    io::Tags tags = reader_->sample().tags;
+    tags.aspect = io::to_ratio(pipeline.output_aspects(input, tags.aspect.value())[index]);
+    return io::Picture{Frame(View{pipeline.output_types(input)[index]}, nullptr), tags};
+  });
 }
 
 }  // namespace framelane::runtime

@@ -46,7 +46,6 @@ class Setup {
   void note_lost_sound() const;
   [[nodiscard]] Device choose_device(const std::vector<FrameType>& types) const;
   void choose_encoder(std::size_t index, Purpose purpose);
-  void open_encoder(std::size_t index);
 
   const Job& job_;
   io::Context& context_;

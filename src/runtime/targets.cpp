@@ -15,6 +15,7 @@ namespace {
 using language::Script;
 using language::ValueId;
 
+using Encoder = ops::Compression::Encoder;
 using Holds = io::SinkKind::Holds;
 using io::Place;
 
@@ -188,6 +189,32 @@ void Target::encode_on(std::optional<int> gpu) {
   encoding.value().gpu = gpu;
   takes.formats = encoding->formats();
   takes.even_size = true;
+}
+
+bool Target::needs_nvenc() const { return encoding && encoding->compression.encoder == Encoder::nvenc; }
+
+void Target::choose_encoder(Device device) {
+  const bool automatic = encoding && encoding->compression.encoder == Encoder::automatic;
+  if (needs_nvenc() || (automatic && device.kind == Device::Kind::cuda)) encode_on(device.index);
+}
+
+void Target::open_encoder(io::Context& context, const std::function<io::Picture()>& sample) {
+  if (!encoding) return;
+  const std::string outputs = io::names_of(outlets);
+  const auto open = [&] {
+    const io::Picture picture = sample();
+    encoder = std::make_unique<io::VideoEncoder>(*encoding, picture.frame.type(), picture.tags, outputs);
+  };
+  try {
+    open();
+  } catch (const io::EncoderError& error) {
+    if (!encoding->gpu) throw;
+    if (needs_nvenc()) throw Error(fmt::format("cannot encode {} with NVENC: {}", outputs, error.cause()));
+    encode_on(std::nullopt);
+    open();
+    context.note(
+        fmt::format("{} encodes {}, because NVENC cannot: {}", encoding->encoder_name(), outputs, error.cause()));
+  }
 }
 
 std::string Target::encoder_summary(Device device) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -36,6 +37,12 @@ struct Target {
 
   /// Has the pipeline deliver what NVENC on this GPU takes or, without one, what x264 or x265 does.
   void encode_on(std::optional<int> gpu);
+  [[nodiscard]] bool needs_nvenc() const;
+  /// For a pipeline on this device. Neither of these does anything without an encoding.
+  void choose_encoder(Device device);
+  /// Falls back from an automatic NVENC, with a note. `sample` gives the type and tags of what the pipeline delivers,
+  /// for what the target takes at the time.
+  void open_encoder(io::Context& context, const std::function<io::Picture()>& sample);
   /// Such as "H.264 by x264". Empty where nothing is encoded with loss.
   [[nodiscard]] std::string encoder_summary(Device device) const;
   /// For any but a preview. Null if there is nothing to do with the frames.

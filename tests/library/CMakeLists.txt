@@ -1,1 +1,1 @@
-target_sources(framelane_tests PRIVATE callback_test.cpp typed_test.cpp)
+target_sources(framelane_tests PRIVATE callback_test.cpp typed_test.cpp writer_test.cpp)

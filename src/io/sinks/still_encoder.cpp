@@ -17,6 +17,7 @@ const std::uint8_t* row_of(const View& frame, int plane, int y) {
 std::vector<std::uint8_t> finish_jpeg(const Picture& picture) {
   const std::span<const std::uint8_t> bytes = picture.jpeg->bytes();
   std::vector<std::uint8_t> file(bytes.begin(), bytes.end());
+  if (picture.tags.aspect.value() == 1) return file;  // It may be a Writer's caller's, with any header.
   AVRational shape{};
   av_reduce(&shape.num, &shape.den, picture.tags.aspect.numerator, picture.tags.aspect.denominator, 0xffff);
   codec::set_jpeg_aspect(file, shape.num, shape.den);
