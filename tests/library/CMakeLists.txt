@@ -1,1 +1,2 @@
-target_sources(framelane_tests PRIVATE callback_test.cpp typed_test.cpp writer_test.cpp)
+target_sources(framelane_tests PRIVATE callback_test.cpp examples_test.cpp typed_test.cpp writer_test.cpp)
+add_dependencies(framelane_tests framelane_examples)
