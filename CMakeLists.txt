@@ -48,9 +48,9 @@ add_library(framelane::framelane ALIAS framelane)
 target_compile_features(framelane PUBLIC cxx_std_20)
 target_include_directories(framelane PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(framelane PRIVATE framelane_core)
-# Dear ImGui is linked statically, and must not meet a program's own copy.
-target_link_options(framelane PRIVATE LINKER:--exclude-libs,ALL)
-set_target_properties(framelane PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_link_options(framelane PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(framelane PROPERTIES
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 foreach(folder image codec graph backend/cpu backend/cuda analysis ops language pipeline io preview runtime)
   add_subdirectory(src/${folder})

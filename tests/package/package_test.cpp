@@ -49,9 +49,10 @@ TEST_F(Package, NothingInstalledNamesTheBuildersWheels) {
   EXPECT_EQ(shell(search + "tree").out, "") << "see FRAMELANE_NVRTC_FOLDERS in the build's cache";
 }
 
-TEST_F(Package, TheLibraryExportsNeitherItsInsidesNorDearImGui) {
+TEST_F(Package, TheLibraryExportsOnlyItsOwnApi) {
   EXPECT_THAT(ok("nm --dynamic --defined-only --demangle '" FRAMELANE_BUILD_FOLDER "/libframelane.so'"),
-              AllOf(HasSubstr("framelane::Pipeline::run"), Not(HasSubstr("ImGui")), Not(HasSubstr("framelane::io::"))));
+              AllOf(HasSubstr("framelane::Pipeline::run"), Not(HasSubstr("ImGui")),
+                    Not(ContainsRegex(" [TW] (std|framelane::io)::"))));
 }
 
 TEST_F(Package, ACMakeProjectFindsItWithNoOtherPackage) {
