@@ -2,14 +2,13 @@
 
 #include <fmt/format.h>
 #include <tbb/info.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <map>
 
 #include "analysis/machine.hpp"
 #include "analysis/routines.hpp"
+#include "backend/cpu/parallel.hpp"
 #include "backend/cuda/compiler.hpp"
 
 namespace framelane::analysis {
@@ -101,11 +100,9 @@ class OnCpu final : public CustomExecutor {
     const int threads = arena_.max_concurrency();
     if (items == 1 || threads == 1) return kind.on_cpu(kernel, 0, items, items);
     const int pieces = std::min(items, 4 * threads);
-    arena_.execute([&] {
-      tbb::parallel_for(0, pieces, [&](std::int64_t piece) {
-        kind.on_cpu(kernel, static_cast<int>(items * piece / pieces), static_cast<int>(items * (piece + 1) / pieces),
-                    items);
-      });
+    cpu::for_each_piece(arena_, pieces, [&](std::int64_t piece) {
+      kind.on_cpu(kernel, static_cast<int>(items * piece / pieces), static_cast<int>(items * (piece + 1) / pieces),
+                  items);
     });
   }
 

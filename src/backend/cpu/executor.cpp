@@ -1,14 +1,13 @@
 #include "backend/cpu/executor.hpp"
 
 #include <tbb/info.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <array>
 
 #include "backend/cpu/interleaved.hpp"
 #include "backend/cpu/lookahead.hpp"
+#include "backend/cpu/parallel.hpp"
 #include "backend/cpu/program.hpp"
 #include "backend/cpu/schedule.hpp"
 
@@ -122,12 +121,8 @@ class PassRunner {
     for (const Node& node : program_.nodes) {
       if (node.start) node.start(buffers);
     }
-    const auto run_strip = [&](std::size_t index) { strips_[index].run(program_, buffers, first_frame); };
-    if (strips_.size() == 1) {
-      run_strip(0);
-    } else {
-      arena.execute([&] { tbb::parallel_for(std::size_t{0}, strips_.size(), run_strip, tbb::simple_partitioner()); });
-    }
+    for_each_piece(arena, static_cast<int>(strips_.size()),
+                   [&](int strip) { strips_[strip].run(program_, buffers, first_frame); });
     for (const Node& node : program_.nodes) {
       if (!node.finish) continue;
       for (std::size_t i = 0; i < strips_.size(); ++i) outputs_[i] = strips_[i].ring(node.outputs.front());

@@ -6,13 +6,29 @@
 #include <mutex>
 
 #include "backend/cuda/driver_api.hpp"
+#include "backend/process.hpp"
 #include "framelane/error.hpp"
 
 namespace framelane::cuda {
 namespace {
 
+[[noreturn]] void refuse_forked_child() {
+  throw Error(
+      "CUDA cannot be used in a process that was forked after CUDA had started; use the CPU there, or start the "
+      "process "
+      "with spawn (for a DataLoader, multiprocessing_context=\"spawn\")");
+}
+
+/// The first call must come once CUDA has started.
+void refuse_if_forked() {
+  static const Birthplace cuda;
+  if (!cuda.is_here()) refuse_forked_child();
+}
+
 int count_gpus() {
-  check(api().init(0), "start");
+  const CUresult status = api().init(0);
+  if (status == CUDA_ERROR_NOT_INITIALIZED) refuse_forked_child();  // Another library had started it.
+  check(status, "start");
   int count = 0;
   check(api().device_count(&count), "count the GPUs");
   return count;
@@ -20,6 +36,7 @@ int count_gpus() {
 
 int gpu_count() {
   static const int count = count_gpus();
+  refuse_if_forked();
   return count;
 }
 
@@ -77,7 +94,15 @@ const Gpu& Gpu::holding(const void* address) {
   return get(index);
 }
 
-Current::Current(const Gpu& gpu) { check(api().push_context(gpu.context), "make a GPU current"); }
+void Gpu::synchronise() const {
+  const Current current(*this);
+  check(api().synchronise_context(), "finish the GPU's work");
+}
+
+Current::Current(const Gpu& gpu) {
+  refuse_if_forked();
+  check(api().push_context(gpu.context), "make a GPU current");
+}
 
 Current::~Current() {
   CUcontext popped = nullptr;

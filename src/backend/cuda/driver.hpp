@@ -34,6 +34,9 @@ struct Gpu {
   static const Gpu& get(int index);
   /// The GPU that holds this address. Throws a UsageError if none does.
   static const Gpu& holding(const void* address);
+
+  /// Waits for the work of all its streams.
+  void synchronise() const;
 };
 
 /// Makes a GPU's context current on this thread, and puts the caller's back afterwards. The functions below that

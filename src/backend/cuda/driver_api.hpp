@@ -28,6 +28,7 @@ struct DriverApi {
   PFN_cuDevicePrimaryCtxRetain_v7000 retain_primary_context = driver_function("cuDevicePrimaryCtxRetain");
   PFN_cuCtxPushCurrent_v4000 push_context = driver_function("cuCtxPushCurrent");
   PFN_cuCtxPopCurrent_v4000 pop_context = driver_function("cuCtxPopCurrent");
+  PFN_cuCtxSynchronize_v2000 synchronise_context = driver_function("cuCtxSynchronize");
   PFN_cuThreadExchangeStreamCaptureMode_v10010 exchange_capture_mode =
       driver_function("cuThreadExchangeStreamCaptureMode");
 
