@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <deque>
 #include <memory>
@@ -44,6 +45,10 @@ class Reader {
   void begin(bool keeps_backlog);
   /// Nothing at the end. Throws Stopped once the context is stopped, and at the end an Error if there was damage.
   [[nodiscard]] std::optional<io::Picture> next();
+  /// Passes over the frames before this index that have not been read yet.
+  void skip_to(std::int64_t index) { wanted_index_ = std::max(wanted_index_, index); }
+  /// Throws an Error if there is damage in the part read so far.
+  void check_damage() const;
   /// How many `next` has given. Any thread may ask.
   [[nodiscard]] std::int64_t frames_given() const { return given_; }
   /// The sound that goes after the last picture's, for which it may read on a little. Null if there is none.
@@ -54,7 +59,6 @@ class Reader {
   [[nodiscard]] bool select(io::Picture picture);
   void find_start(const io::Tags& first);
   void stamp(io::Tags& tags);
-  void check_damage() const;
 
   const Selection& selection_;
   io::Soundtrack& soundtrack_;

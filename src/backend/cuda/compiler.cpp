@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <deque>
 #include <map>
 #include <mutex>
 #include <tuple>
@@ -12,6 +13,11 @@
 #include "backend/cuda/nvrtc.hpp"
 
 namespace framelane::cuda {
+namespace {
+
+constexpr std::size_t kernels_kept_loaded = 64;
+
+}  // namespace
 
 void require_compiler(Target target) { Nvrtc::get(target); }
 
@@ -50,6 +56,10 @@ std::shared_ptr<const Kernel> kernel_of(const std::string& source, const std::st
   lock.lock();
   latest = {gpu.index, source, std::move(image)};
   loaded[{gpu.index, entry, source}] = kernel;
+  // So that a pipeline for each of many clips does not load them each time. It outlives the driver.
+  static auto& recent = *new std::deque<std::shared_ptr<const Kernel>>;
+  recent.push_back(kernel);
+  if (recent.size() > kernels_kept_loaded) recent.pop_front();
   return kernel;
 }
 

@@ -74,6 +74,10 @@ class ListingSource final : public Source {
     return std::nullopt;
   }
 
+  void skip_to(std::int64_t index, std::int64_t /*time*/) override {
+    if (selection_.every == 1 && !selection_.loop) next_index_ = std::max(next_index_, index);
+  }
+
   [[nodiscard]] std::string damage() const override {
     const std::string rest =
         damaged_ > most_named ? fmt::format("\nand {} more are damaged", damaged_ - most_named) : "";
