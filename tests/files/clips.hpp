@@ -1,5 +1,8 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
+#include <algorithm>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -50,5 +53,11 @@ inline const std::vector<Clip> awkward_clips{
     {"mpeg4.avi", "clip -c:v mpeg4 -bf 2 mpeg4.avi", false}};
 
 inline std::ostream& operator<<(std::ostream& out, const Clip& clip) { return out << clip.file; }
+
+inline std::string name_of(const testing::TestParamInfo<Clip>& instance) {
+  std::string name = instance.param.file;
+  std::ranges::replace(name, '.', '_');
+  return name;
+}
 
 }  // namespace framelane::test

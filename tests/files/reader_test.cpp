@@ -1,3 +1,5 @@
+#include <set>
+
 #include "files/clips.hpp"
 #include "files/workspace.hpp"
 #include "framelane/framelane.hpp"
@@ -116,6 +118,48 @@ TEST_F(Pulling, UsesAFramesMemoryAgainOnceItIsLetGo) {
   EXPECT_EQ(held.view().planes[0].data, first);
   EXPECT_NE(reader.next().value().frame.view().planes[0].data, first);
 }
+
+/// Reads on three threads. Returns how many threads that left running, which had not been before.
+int threads_left_by(const Workspace& folder, const std::string& file) {
+  using Tasks = std::filesystem::directory_iterator;
+  const std::set<std::filesystem::path> before(Tasks("/proc/self/task"), Tasks{});
+  const auto frames = read_all(Reader({file}, "", {.pipeline = {.threads = 3}}));
+  EXPECT_TRUE(same_bytes(pixels_of(frames), folder.decoded(file))) << file;
+  return std::count_if(Tasks("/proc/self/task"), Tasks{}, [&](const auto& task) { return !before.contains(task); });
+}
+
+TEST_F(Pulling, KeepsADecoderForTheNextClipOfItsKind) {
+  ok(clip_tools + "size=160x112; avc bframes=3 first.mp4; avc bframes=3 -vf negate second.mp4");
+  EXPECT_GE(threads_left_by(*this, "first.mp4"), 3);
+  EXPECT_LT(threads_left_by(*this, "second.mp4"), 3);
+}
+
+TEST_F(Pulling, DropsADecoderWhoseStreamReplacedItsParameterSets) {
+  ok(clip_tools + "size=160x96; avc cabac=1 a.mp4; avc cabac=0 b.mp4");
+  ok(clip_tools + "printf 'file %s.mp4\\n' a b >list; remux -f concat -i list both.mp4");
+  threads_left_by(*this, "both.mp4");
+  EXPECT_GE(threads_left_by(*this, "a.mp4"), 3);
+}
+
+class ReadingAgain : public testing::TestWithParam<Clip>, public Workspace {};
+
+TEST_P(ReadingAgain, GivesTheSameWhereverTheLastReaderStopped) {
+  ok(clip_tools + GetParam().script);
+  const auto read = [](ReaderOptions options) {
+    options.pipeline.threads = 3;
+    std::string all;
+    for (const StampedFrame& frame : read_all(Reader({GetParam().file}, "", options))) {
+      all += std::to_string(frame.time.count()) + pixels_of(frame.frame);
+    }
+    return all;
+  };
+  const std::string fresh = read({});
+  EXPECT_TRUE(same_bytes(read({}), fresh));
+  read({.indices = {{1, 64}}});
+  EXPECT_TRUE(same_bytes(read({}), fresh));
+}
+
+INSTANTIATE_TEST_SUITE_P(, ReadingAgain, testing::ValuesIn(awkward_clips), name_of);
 
 TEST_F(Pulling, GivesTheNewestFrameOfALiveInput) {
   // A pipe cannot be overtaken: all that was written has been read once the reader has closed it.

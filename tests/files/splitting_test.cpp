@@ -96,12 +96,6 @@ TEST_P(Splitting, AndSkippingChangeNoFrame) {
   }
 }
 
-std::string name_of(const testing::TestParamInfo<Clip>& instance) {
-  std::string name = instance.param.file;
-  std::ranges::replace(name, '.', '_');
-  return name;
-}
-
 INSTANTIATE_TEST_SUITE_P(, Splitting, testing::ValuesIn(awkward_clips), name_of);
 INSTANTIATE_TEST_SUITE_P(Intra, Splitting,
                          testing::Values(Clip{"mjpeg.avi", "clip -c:v mjpeg mjpeg.avi"}, Clip{"a.y4m", "clip a.y4m"}),

@@ -61,18 +61,36 @@ int allocate_still(AVCodecContext* codec, AVFrame* frame, int flags) {
 }  // namespace
 
 Decoder::Decoder(const Demuxer& demuxer, Context& context, int threads, Nvdec* nvdec) : demuxer_(demuxer) {
+  if (nvdec == nullptr) reusable_as_ = DecoderKind::of(demuxer, threads);
+  if (reusable_as_) codec_ = take_idle_decoder(*reusable_as_);
+  if (codec_) {
+    codec_->opaque = &log_;
+  } else {
+    open(context, threads, nvdec);
+  }
+}
+
+Decoder::~Decoder() {
+  if (!reusable_as_) return;
+  avcodec_flush_buffers(codec_.get());
+  codec_->flags2 &= ~AV_CODEC_FLAG2_SHOW_ALL;
+  if (damage().empty()) keep_idle_decoder(*std::move(reusable_as_), std::move(codec_));
+}
+
+void Decoder::open(Context& context, int threads, Nvdec* nvdec) {
   const ffmpeg::Log::Listening listening(log_);
-  const AVCodecID id = demuxer.parameters().codec_id;
+  const AVCodecID id = demuxer_.parameters().codec_id;
   const AVCodec* codec = avcodec_find_decoder(id);
   if (codec == nullptr) {
-    throw Error(fmt::format("cannot read {}: this FFmpeg has no decoder for {}", demuxer.name(), avcodec_get_name(id)));
+    throw Error(
+        fmt::format("cannot read {}: this FFmpeg has no decoder for {}", demuxer_.name(), avcodec_get_name(id)));
   }
   codec_ = own(avcodec_alloc_context3(codec));
-  check(avcodec_parameters_to_context(codec_.get(), &demuxer.parameters()));
+  check(avcodec_parameters_to_context(codec_.get(), &demuxer_.parameters()));
   codec_->opaque = &log_;
-  codec_->pkt_timebase = ffmpeg::rational(demuxer.tick());
+  codec_->pkt_timebase = ffmpeg::rational(demuxer_.tick());
   codec_->max_pixels = max_decoded_pixels;
-  if (demuxer.is_still()) codec_->get_buffer2 = allocate_still;
+  if (demuxer_.is_still()) codec_->get_buffer2 = allocate_still;
   codec_->thread_count = nvdec != nullptr ? 1 : threads;
   codec_->flags |= AV_CODEC_FLAG_UNALIGNED;  // Otherwise a crop on the left is rounded down.
   if (nvdec != nullptr) session_.emplace(*nvdec, *codec_, context);
@@ -85,6 +103,9 @@ void Decoder::send(const std::optional<Portion>& portion) {
     return;
   }
   log_.add(portion->damage);
+  const bool has_new_header =
+      av_packet_get_side_data(portion->packet.get(), AV_PKT_DATA_NEW_EXTRADATA, nullptr) != nullptr;
+  if (portion->follows_parameter_sets || has_new_header) reusable_as_.reset();
   if (session_) session_->set_monochrome(portion->is_monochrome);
   if (portion->role == Portion::Role::enter) {
     enter(*portion);
@@ -168,6 +189,8 @@ bool Decoder::offer_packet() {
 
 Decoded Decoder::finish(ffmpeg::Owned<AVFrame> frame, bool will_wait) {
   --owed_;
+  // FFmpeg counts the stamps that do not rise, and from then on trusts them less.
+  if (std::exchange(last_stamp_, frame->pts) >= frame->pts) reusable_as_.reset();
   demuxer_.check_limits(frame->width, frame->height);
   if (ffmpeg::has_errors(*frame)) log_.add("a frame has errors");
   if (!session_ || frame->format != AV_PIX_FMT_CUDA) return {std::move(frame)};

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "io/sources/video/feed.hpp"
+#include "io/sources/video/idle_decoders.hpp"
 #include "io/sources/video/nvdec.hpp"
 
 namespace framelane::io {
@@ -20,6 +21,9 @@ class Decoder {
  public:
   /// With `nvdec` it has one thread. The arguments must outlive it.
   Decoder(const Demuxer& demuxer, Context& context, int threads, Nvdec* nvdec = nullptr);
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  ~Decoder();
 
   /// Nothing means the end of the stream. After that, or a portion to leave at, all that it holds comes out.
   void send(const std::optional<Portion>& portion);
@@ -36,6 +40,7 @@ class Decoder {
     bool is_quiet = false;
   };
 
+  void open(Context& context, int threads, Nvdec* nvdec);
   void enter(const Portion& portion);
   void leave(const Portion& portion);
   [[nodiscard]] bool offer_packet();
@@ -47,6 +52,9 @@ class Decoder {
   ffmpeg::Log ignored_;
   std::optional<NvdecSession> session_;
   ffmpeg::Owned<AVCodecContext> codec_;
+  /// Nothing once the codec has learnt something of this stream that a flush would not make it forget.
+  std::optional<DecoderKind> reusable_as_;
+  std::int64_t last_stamp_ = AV_NOPTS_VALUE;
 
   std::deque<Queued> queue_;
   bool is_fresh_ = true;

@@ -94,6 +94,7 @@ bool Feed::read_portion() {
     after_leading_.reset();
     if (portion.leading.size() == most_leading) portion.entry = Entry::none;
   }
+  portion.follows_parameter_sets = inspector_.has_parameter_sets();
   portion.damage = demuxer_.damage();
   if (tap_) tap_(portion);
   ahead_.push_back(std::move(portion));

@@ -29,6 +29,8 @@ struct Portion {
   /// Whether `packet` makes a frame, which an edit list can forbid.
   bool is_shown = false;
   bool is_monochrome = false;
+  /// Whether any parameter sets have come in the stream, up to the end of this.
+  bool follows_parameter_sets = false;
   /// For an entry, what a decoder that enters may have missed.
   std::vector<std::uint8_t> parameter_sets{};
   /// The first thing that was wrong with the file up to here.

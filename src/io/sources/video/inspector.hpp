@@ -39,6 +39,8 @@ class Inspector {
   [[nodiscard]] Findings inspect(const AVPacket& packet);
   /// The parameter sets that the packets so far have left in force, framed to go before a packet's data.
   [[nodiscard]] std::vector<std::uint8_t> parameter_sets() const;
+  /// Whether the packets so far have brought any, beside those in the stream's header.
+  [[nodiscard]] bool has_parameter_sets() const { return !parameter_sets_.empty(); }
   /// Whether it is H.264 without chroma by now, which FFmpeg passes off as 4:2:0, to NVDEC too.
   [[nodiscard]] bool is_monochrome() const { return is_monochrome_; }
 
