@@ -52,7 +52,7 @@ target_link_options(framelane PRIVATE LINKER:--version-script=${PROJECT_SOURCE_D
 set_target_properties(framelane PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
-foreach(folder image codec graph backend/cpu backend/cuda analysis ops language pipeline io preview runtime)
+foreach(folder image codec graph backend/cpu backend/cuda analysis ops language pipeline io preview runtime diagnosis)
   add_subdirectory(src/${folder})
 endforeach()
 if(FRAMELANE_COMMAND)

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(framelane_cli arguments.cpp main.cpp ops.cpp summary.cpp terminal.cpp)
+add_executable(framelane_cli arguments.cpp diagnosis.cpp main.cpp ops.cpp summary.cpp terminal.cpp)
 set_target_properties(framelane_cli PROPERTIES OUTPUT_NAME framelane)
 target_compile_definitions(framelane_cli PRIVATE FRAMELANE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(framelane_cli PRIVATE framelane CLI11::CLI11 fmt::fmt)

@@ -46,18 +46,7 @@ std::string without_addresses(std::string message, std::span<const char* const> 
   return message;
 }
 
-void add_job_options(CLI::App& command, Job& job, std::vector<std::string>& outputs) {
-  Input& input = job.input;
-  Selection& selection = job.selection;
-  command
-      .add_option("INPUT", input.path,
-                  "A video, a still, a folder, a quoted glob, frames/%05d.png, a raw file, -, test:, /dev/videoN, "
-                  "aravis:[ID] or rtsp://...")
-      ->required()
-      ->type_name("");
-  command.add_option("PIPELINE", job.pipeline, "Steps joined by |, in quotes; `framelane ops` lists them")
-      ->check(refuse_second_input)
-      ->type_name("");
+void add_output_options(CLI::App& command, Job& job, std::vector<std::string>& outputs) {
   command
       .add_option("-o,--output", outputs,
                   ".mp4 .mkv .mov .h264 .hevc .y4m .png .jpg .tif .pgm .ppm .raw .jsonl .csv, -, raw:-, null, window, "
@@ -65,6 +54,9 @@ void add_job_options(CLI::App& command, Job& job, std::vector<std::string>& outp
       ->type_name("[@NAME=]OUTPUT")
       ->allow_extra_args(false);
   command.add_flag("--overwrite", job.overwrite, "Replace existing files, once the new ones are whole");
+  command.add_option("--report", job.report, "Write each stage's time, the latencies and a verdict, and print them")
+      ->type_name("F.json");
+  command.add_option("--trace", job.trace, "Write a timeline for Perfetto")->type_name("F.json");
   add_parsed(command, "--segment", job.segment, parse_duration, "Start a new video file this often, such as 10m")
       ->type_name("TIME");
   const auto trigger = [&job]() -> Trigger& { return job.when ? *job.when : job.when.emplace(); };
@@ -84,6 +76,20 @@ void add_job_options(CLI::App& command, Job& job, std::vector<std::string>& outp
         ->type_name("TIME")
         ->needs(when);
   }
+}
+
+CLI::App& add_job_options(CLI::App& command, Job& job) {
+  Input& input = job.input;
+  Selection& selection = job.selection;
+  command
+      .add_option("INPUT", input.path,
+                  "A video, a still, a folder, a quoted glob, frames/%05d.png, a raw file, -, test:, /dev/videoN, "
+                  "aravis:[ID] or rtsp://...")
+      ->required()
+      ->type_name("");
+  command.add_option("PIPELINE", job.pipeline, "Steps joined by |, in quotes; `framelane ops` lists them")
+      ->check(refuse_second_input)
+      ->type_name("");
 
   add_parsed(command, "--device", job.device, parse_device, "auto, cpu, cuda or cuda:N")->type_name("DEVICE");
   command.add_option("--threads", job.threads, "CPU threads for the pipeline and each codec; 0 is one a core")
@@ -118,6 +124,7 @@ void add_job_options(CLI::App& command, Job& job, std::vector<std::string>& outp
       .add_option_function<std::vector<std::string>>("--control", add_controls, "A camera's exposure, gain and so on")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
+  return command;
 }
 
 }  // namespace
@@ -132,10 +139,14 @@ Request parse_arguments(int count, const char* const* arguments) {
   const auto add_command = [&](const char* name, Request::Command command, const char* help) {
     return app.add_subcommand(name, help)->callback([&request, command] { request.command = command; });
   };
-  add_job_options(*add_command("run", Request::Command::run, "Run a pipeline from an input to outputs"), request.job,
-                  outputs);
-  add_job_options(*add_command("explain", Request::Command::explain, "Say what run would do, and write nothing"),
-                  request.job, outputs);
+  const auto add_job_command = [&](const char* name, Request::Command command, const char* help) -> CLI::App& {
+    return add_job_options(*add_command(name, command, help), request.job);
+  };
+  const auto add_json_flag = [&](CLI::App& command) { command.footer("")->add_flag("--json", request.json, "Print JSON"); };
+  add_output_options(add_job_command("run", Request::Command::run, "Run a pipeline from an input to outputs"), request.job, outputs);
+  add_output_options(add_job_command("explain", Request::Command::explain, "Say what run would do, and write nothing"), request.job, outputs);
+  add_json_flag(add_job_command("bench", Request::Command::bench, "Time a pipeline against this machine's limits"));
+  add_json_flag(*add_command("doctor", Request::Command::doctor, "Try out devices, codecs, cameras and the display"));
   CLI::App& ops = *add_command("ops", Request::Command::ops, "List the steps, or one step's parameters")->footer("");
   CLI::Option* const step = ops.add_option("NAME", request.text, "A step")->type_name("");
   ops.add_flag("--markdown", request.markdown, "Print the reference page of all steps")->excludes(step);

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
 
 #include "arguments.hpp"
+#include "diagnosis.hpp"
 #include "framelane/framelane.hpp"
 #include "ops.hpp"
 #include "summary.hpp"
@@ -33,6 +35,17 @@ Status run_watched(const Job& job) {
   return report.cut_short ? failed : done;
 }
 
+Status print_bench(const Request& request) {
+  const Benchmark benchmark = bench(request.job);
+  return print(request.json ? to_json(benchmark) : table_of(benchmark));
+}
+
+Status print_doctor(const Request& request) {
+  const std::vector<Finding> findings = doctor();
+  print(request.json ? to_json(findings) : table_of(findings));
+  return std::ranges::count(findings, Finding::Status::wrong, &Finding::status) == 0 ? done : failed;
+}
+
 Status perform(const Request& request) {
   switch (request.command) {
     case Request::Command::print:
@@ -42,6 +55,10 @@ Status perform(const Request& request) {
       return print(request.text.empty() ? list_steps() : describe_step(request.text));
     case Request::Command::explain:
       return print(explain(request.job));
+    case Request::Command::bench:
+      return print_bench(request);
+    case Request::Command::doctor:
+      return print_doctor(request);
     case Request::Command::run:
       break;
   }

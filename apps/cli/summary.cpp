@@ -20,10 +20,10 @@ std::string headline(const Report& report) {
                                                : fmt::format(" in {:.2f} s, {:.1f} fps", seconds,
                                                              static_cast<double>(report.frames - 1) / seconds);
   const std::string decoder = report.decoder.empty() ? "" : fmt::format(" (decoded by {})", report.decoder);
-  return fmt::format("{}{}{} on {}: {}{} -> {}; start-up took {:.2f} s\n",
+  return fmt::format("{}{}{} on {}: {}{} -> {}; start-up took {:.2f} s; limited by {}\n",
                      report.cut_short ? "stopped early after " : "", counted(report.frames, "frame"), speed,
                      name(report.device), name(report.input), decoder, fmt::join(outputs, ", "),
-                     report.start_up.count());
+                     report.start_up.count(), report.limited_by);
 }
 
 std::string describe(const Latency& latency, std::string_view event) {
@@ -43,7 +43,7 @@ std::string describe(const Drops& drops) {
   return causes.empty() ? "0 dropped" : fmt::format("{} dropped ({})", drops.total(), fmt::join(causes, ", "));
 }
 
-std::string live_figures(const Report& report) {
+std::string output_figures(const Report& report) {
   std::string text = fmt::format("  {} in", counted(report.frames_in, "frame"));
   if (report.reconnections > 0) text += ", " + counted(report.reconnections, "reconnection");
   text += describe(report.computed.value_or(Latency{}), "computed ") + "\n";
@@ -64,6 +64,16 @@ std::string spells(const Report& report) {
   return text;
 }
 
+std::string stage_table(const Report& report) {
+  constexpr const char* columns = "  {:>9} {:>9} {:>9} {:>5}  {}\n";
+  std::string text = fmt::format(columns, "mean", "p99", "waiting", "busy", "stage");
+  for (const StageReport& stage : report.stages) {
+    text += fmt::format(columns, name(stage.mean), name(stage.p99), name(stage.waiting),
+                        fmt::format("{:.0f}%", 100 * stage.busy), stage.name);
+  }
+  return text;
+}
+
 std::string for_a_shell(std::string_view text) {
   std::string quoted = "'";
   for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
@@ -74,7 +84,9 @@ std::string for_a_shell(std::string_view text) {
 
 std::string summary(const Report& report, const Job& job) {
   if (report.outputs.empty()) return "stopped before the first frame\n";
-  return headline(report) + (report.is_live ? live_figures(report) : "") + spells(report) +
+  const bool is_detailed = !job.report.empty();
+  return headline(report) + (report.is_live || is_detailed ? output_figures(report) : "") + spells(report) +
+         (is_detailed ? stage_table(report) + report.verdict + "\n" : "") +
          (report.pipeline != job.pipeline ? fmt::format("tuned pipeline: {}\n", for_a_shell(report.pipeline)) : "");
 }
 

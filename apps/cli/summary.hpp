@@ -6,7 +6,8 @@
 
 namespace framelane::cli {
 
-/// One line for a file. A live run also has its drops and latency, and a tuned one its pipeline.
+/// One line for a file. A live run also has its drops and latency, one with a report those and its stages and verdict,
+/// and a tuned one its pipeline.
 [[nodiscard]] std::string summary(const Report& report, const Job& job);
 
 }  // namespace framelane::cli

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "framelane/bench.hpp"
 #include "framelane/callback.hpp"
 #include "framelane/device.hpp"
+#include "framelane/doctor.hpp"
 #include "framelane/error.hpp"
 #include "framelane/format.hpp"
 #include "framelane/frame.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -63,6 +64,14 @@ struct Receiver {
   View view{};
   Jpeg* jpeg = nullptr;
   Measurements* measurements = nullptr;
+};
+
+/// Is called around a frame's passes, as they are computed or, on a GPU, queued, so that it can read a clock or record
+/// events. On a GPU a pass is one kernel, but for the steps that measure.
+struct PassWatcher {
+  std::function<void()> before_first = [] {};
+  /// It is given the pass's index, and the steps that were fused into it.
+  std::function<void(std::size_t, const std::string&)> after_each = [](std::size_t, const std::string&) {};
 };
 
 /// A description such as `gray | diff | threshold 25`, ready to run on frame after frame.
@@ -129,6 +138,7 @@ class FRAMELANE_API Pipeline {
   [[nodiscard]] std::string explain(const FrameType& input) const;
   /// The kernels on a GPU, or the passes over memory on the CPU, that a frame of this type takes.
   [[nodiscard]] int kernel_count(const FrameType& input) const;
+  void watch_passes(PassWatcher watcher);
 
  private:
   class Impl;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "framelane/api.hpp"
 #include "framelane/device.hpp"
 #include "framelane/format.hpp"
 
@@ -18,6 +19,7 @@ struct Latency {
   Seconds p50{};
   Seconds p99{};
   Seconds max{};
+  Seconds mean{};
 };
 
 /// Frames that did not reach an output, by where they were lost.
@@ -34,6 +36,26 @@ struct Drops {
   [[nodiscard]] std::int64_t total() const { return missed + incomplete + compute + output; }
 };
 
+/// In the order in which a frame meets them.
+enum class StageKind : std::uint8_t { read, decode, pin, launch, upload, compute, download, encode, write, display };
+
+/// One thing that is done to each frame. A GPU's times come from events on its streams.
+struct StageReport {
+  StageKind kind = StageKind::read;
+  /// Such as `decode`, `kernel 1: debayer | resize 3840x2160` or `write take.mp4`.
+  std::string name{};
+  /// The thread or stream that does it. Stages with the same one take turns.
+  std::string lane{};
+  std::int64_t frames = 0;
+  /// Of the work on one frame.
+  Seconds mean{};
+  Seconds p99{};
+  /// The mean time that a frame spent in a queue before it, or held back inside it.
+  Seconds waiting{};
+  /// The share of the run for which it was at work, from 0 to 1.
+  double busy = 0;
+};
+
 /// At the end of a run its frames, drops and those left out add up to the frames that came in.
 struct OutputReport {
   /// Without any password.
@@ -48,6 +70,8 @@ struct OutputReport {
   std::int64_t left_out = 0;
   /// Until the frame was handed to the system, or was ready to be shown.
   Latency latency{};
+  /// In a Report, the indices of the stages whose work and waiting make up that latency.
+  std::vector<std::size_t> stages{};
 };
 
 struct Progress {
@@ -75,6 +99,9 @@ struct Report : Progress {
   Device device{};
   /// Opening the input, starting CUDA, and the first frame, for which kernels are compiled.
   Seconds start_up{};
+  /// Two parts of that. Compiling includes planning, and reading kernels from the cache.
+  Seconds starting_cuda{};
+  Seconds compiling{};
   /// What decoded the input, if it is compressed video: `software`, `NVDEC`, `NVDEC x7` for seven decoders at once,
   /// or such as `NVDEC and software`. A note says why a run on a GPU decoded in software.
   std::string decoder{};
@@ -85,6 +112,18 @@ struct Report : Progress {
   bool cut_short = false;
   /// The job's, with the values that were set while it ran.
   std::string pipeline{};
+  /// On the CPU, passes over memory.
+  int kernels_per_frame = 0;
+  std::vector<StageReport> stages{};
+  /// The name of the stage that limited the run, or `start-up`, or `source` if all kept up with a paced input.
+  std::string limited_by{};
+  /// A sentence that says so, and what would help.
+  std::string verdict{};
 };
+
+/// What `--report` writes.
+[[nodiscard]] FRAMELANE_API std::string to_json(const Report& report);
+/// Such as `850 us`, `12.5 ms` or `3.20 s`.
+[[nodiscard]] FRAMELANE_API std::string name(Seconds time);
 
 }  // namespace framelane

@@ -96,6 +96,10 @@ struct Job {
   /// For `call` steps. They run on the run's own threads, one at a time, and also get the frames of a live input's
   /// warm-up and of a paused preview. An exception ends the run, as an Error with its message.
   Callbacks callbacks{};
+  /// Files for the Report as JSON, and for a timeline that Perfetto opens. Empty means none. They are written even if
+  /// the run fails midway, and `overwrite` holds for them too.
+  std::string report{};
+  std::string trace{};
 };
 
 /// A job that is running, with reading, computing and each output on threads of their own. Any thread may watch and

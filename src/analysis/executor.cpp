@@ -73,11 +73,12 @@ class CustomExecutor : public Executor, public Machine {
  public:
   explicit CustomExecutor(const graph::Pass& pass) : wiring_(pass) {}
 
-  void run(std::span<const PlaneView> buffers, bool first_frame, Stream on) final {
+  void run(std::span<const PlaneView> buffers, bool first_frame, Stream on, const AfterPass& after_pass) final {
     stream_ = on;
     ports_.is_first_frame = first_frame;
     wiring_.connect(ports_, [&](graph::BufferId id) { return buffers[id]; });
     wiring_.routine().run(ports_, *this);
+    after_pass();
   }
 
  protected:
@@ -135,8 +136,8 @@ class Sequence final : public Executor {
     for (const auto& part : parts) part->prepare(buffers);
   }
 
-  void run(std::span<const PlaneView> buffers, bool first_frame, Stream stream) override {
-    for (const auto& part : parts) part->run(buffers, first_frame, stream);
+  void run(std::span<const PlaneView> buffers, bool first_frame, Stream stream, const AfterPass& after_pass) override {
+    for (const auto& part : parts) part->run(buffers, first_frame, stream, after_pass);
   }
 
   std::vector<std::unique_ptr<Executor>> parts;

@@ -6,7 +6,7 @@ find_package(JPEG REQUIRED)
 target_link_libraries(framelane_core PRIVATE PkgConfig::framelane_FFmpeg JPEG::JPEG)
 
 target_sources(framelane_core PRIVATE
-  address.cpp context.cpp cuda_device.cpp ffmpeg.cpp file.cpp listing.cpp name_pattern.cpp orientation.cpp picture.cpp sound.cpp soundtrack.cpp
-  source.cpp tally.cpp)
+  address.cpp context.cpp cuda_device.cpp ffmpeg.cpp file.cpp histogram.cpp listing.cpp meter.cpp name_pattern.cpp
+  orientation.cpp picture.cpp sound.cpp soundtrack.cpp source.cpp tally.cpp trace.cpp)
 add_subdirectory(sinks)
 add_subdirectory(sources)

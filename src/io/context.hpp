@@ -46,6 +46,10 @@ class Context {
   /// Null for an input that is one file. It is made once, so that files written meanwhile never join it.
   [[nodiscard]] const Listing* listing(const Input& input);
 
+  /// Tells a decoder's work from its wait for the bytes: how long demuxers have taken to read so far.
+  [[nodiscard]] Seconds reading_time() const { return Seconds(reading_seconds_); }
+  void add_reading_time(Seconds time) const { reading_seconds_ += time.count(); }
+
   /// Tells the user something, once however often it is said. There is room for some hundreds.
   void note(const std::string& sentence);
   [[nodiscard]] std::vector<std::string> notes() const;
@@ -56,6 +60,7 @@ class Context {
   std::optional<Seconds> segment_;
   AudioListener* audio_listener_ = nullptr;
   std::atomic<bool> stopped_ = false;
+  mutable std::atomic<double> reading_seconds_ = 0;
   mutable std::mutex mutex_;
   std::vector<std::string> notes_;
   std::map<std::string, std::optional<Listing>> listings_;

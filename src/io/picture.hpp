@@ -24,6 +24,27 @@ struct Ratio {
   [[nodiscard]] Ratio inverse() const { return {denominator, numerator}; }
 };
 
+struct Span {
+  Clock::time_point began;
+  Clock::time_point ended;
+
+  [[nodiscard]] static Span since(Clock::time_point began) { return {began, Clock::now()}; }
+  [[nodiscard]] std::chrono::duration<double> length() const { return ended - began; }
+};
+
+/// How far a frame has come through a run's stages.
+struct Trail {
+  /// A point in a trace, whose rows count from 1.
+  struct Place {
+    int row = 0;
+    Clock::time_point time{};
+  };
+
+  /// When the last stage ended, and where its slice is.
+  Clock::time_point ready{};
+  Place place{};
+};
+
 /// What is known of a frame but not used to compute with it. It passes from the source to the sinks.
 struct Tags {
   /// The frame's place in the input, from 0.
@@ -47,6 +68,7 @@ struct Tags {
   std::shared_ptr<const Sound> sound{};
   /// When it reached this program, from which latency counts. A camera's source sets it, and otherwise its reader.
   Clock::time_point arrival{};
+  Trail trail{};
   /// The driver's earlier time for it, if that is on the same clock.
   std::optional<Clock::time_point> captured{};
   /// When it was taken or, in a file, would have been if that had begun with the run. It rises.
@@ -58,6 +80,8 @@ struct Tags {
   /// False if the run has a trigger, and its list is empty on this frame.
   bool is_wanted = true;
 
+  /// Starts its latency afresh.
+  void arrive(Clock::time_point when = Clock::now()) { arrival = trail.ready = when; }
   /// The nominal ticks from one frame to the next.
   [[nodiscard]] std::int64_t duration() const;
   [[nodiscard]] std::chrono::duration<double> seconds(std::int64_t ticks) const {

@@ -92,7 +92,7 @@ class Queue {
   /// Uses every item to the end. If that throws, the queue is closed, and the item and all after it are dropped.
   template <class Use>
   void drain(Use use) {
-    while (const std::optional<Item> item = pop()) {
+    while (std::optional<Item> item = pop()) {
       try {
         use(*item);
       } catch (...) {

@@ -23,6 +23,8 @@ struct SourceInfo {
   std::optional<std::int64_t> frames{};
   /// Whether it is a pipe, which has no known end and can be read only once.
   bool is_stream = false;
+  /// Whether its time goes on decoding, but for the context's `reading_time`.
+  bool decodes = false;
   /// What a video says of its frames before any is decoded, or else zero.
   Size size{};
   /// Whether the source has applied the selection itself, and gives no other frames.

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstdint>
 #include <mutex>
 
-#include "framelane/report.hpp"
+#include "io/histogram.hpp"
 #include "io/picture.hpp"
 
 namespace framelane::io {
@@ -27,16 +26,11 @@ class Tally {
   [[nodiscard]] Latency latency() const;
 
  private:
-  [[nodiscard]] Seconds percentile(double share) const;
-
   mutable std::mutex mutex_;
-  std::int64_t passed_ = 0;
+  Histogram latencies_;
   std::int64_t dropped_ = 0;
   std::int64_t taken_back_ = 0;
   std::atomic<std::int64_t> left_out_ = 0;
-  Seconds longest_{};
-  /// Each is 2% wider than the one before, from a microsecond to ten minutes.
-  std::array<std::int64_t, 1024> bins_{};
 };
 
 }  // namespace framelane::io

@@ -13,7 +13,8 @@ class Caller final : public Executor {
   Caller(graph::Call call, Callback callback, Memory memory)
       : call_(std::move(call)), callback_(std::move(callback)), memory_(memory) {}
 
-  void run(std::span<const PlaneView> buffers, bool /*first_frame*/, Stream stream) override {
+  void run(std::span<const PlaneView> buffers, bool /*first_frame*/, Stream stream,
+           const AfterPass& after_pass) override {
     View frame{.type = call_.type, .memory = memory_};
     for (std::size_t plane = 0; plane < call_.buffers.size(); ++plane)
       frame.planes[plane] = buffers[call_.buffers[plane]];
@@ -24,6 +25,7 @@ class Caller final : public Executor {
       if (memory_ == Memory::device) cuda::synchronise(stream);
       throw;
     }
+    after_pass();
   }
 
  private:

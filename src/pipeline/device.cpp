@@ -29,7 +29,7 @@ std::string name(Device device) {
 
 std::string why_unusable(Device device) {
   try {
-    if (device.kind == Device::Kind::cuda) cuda::require_compiler(cuda::Target::of(cuda::Gpu::get(device.index)));
+    if (device.kind == Device::Kind::cuda) cuda::compiler_version(cuda::Target::of(cuda::Gpu::get(device.index)));
     return {};
   } catch (const Error& error) {
     return error.what();

@@ -34,11 +34,12 @@ std::size_t working_bytes(std::span<const graph::Buffer> buffers) {
 }
 
 Engine::Engine(const FrameType& input, std::vector<graph::Buffer> buffers, Device device,
-               std::unique_ptr<Executor> executor)
+               std::unique_ptr<Executor> executor, std::vector<std::string> passes)
     : device_(device),
       buffers_(std::move(buffers)),
       bound_(buffers_.size()),
       executor_(std::move(executor)),
+      passes_(std::move(passes)),
       purpose_{input, device, {}} {
   const auto scratch_bytes = [](const graph::Buffer& buffer) {
     return buffer.role == Role::scratch ? own_bytes(buffer) : 0;
@@ -55,12 +56,13 @@ Engine::Engine(const FrameType& input, std::vector<graph::Buffer> buffers, Devic
   }
 }
 
-void Engine::run(const View& input, std::span<const View> outputs, History& history, Stream stream) {
+void Engine::run(const View& input, std::span<const View> outputs, History& history, Stream stream,
+                 const PassWatcher& watcher) {
   history.impl_->fit(purpose_);
   if (device_.kind == Device::Kind::cuda) {
-    run_on_gpu(input, outputs, *history.impl_, stream);
+    run_on_gpu(input, outputs, *history.impl_, stream, watcher);
   } else {
-    execute(input, outputs, *history.impl_, stream);
+    execute(input, outputs, *history.impl_, stream, watcher);
   }
 }
 
@@ -76,7 +78,8 @@ const View& Engine::on_gpu(const View& view, Frame& stand_in) const {
   return view;
 }
 
-void Engine::run_on_gpu(const View& input, std::span<const View> outputs, History::Impl& history, Stream stream) {
+void Engine::run_on_gpu(const View& input, std::span<const View> outputs, History::Impl& history, Stream stream,
+                        const PassWatcher& watcher) {
   const cuda::Current current(cuda::Gpu::get(device_.index));
   const View& device_input = on_gpu(input, staged_input_);
   staged_outputs_.resize(outputs.size());
@@ -85,7 +88,7 @@ void Engine::run_on_gpu(const View& input, std::span<const View> outputs, Histor
 
   bool touches_host = input.memory != Memory::device;
   if (touches_host) cuda::copy_async(input, device_input, stream);
-  execute(device_input, device_outputs_, history, stream);
+  execute(device_input, device_outputs_, history, stream, watcher);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (outputs[i].memory == Memory::device) continue;
     cuda::copy_async(device_outputs_[i], outputs[i], stream);
@@ -94,7 +97,8 @@ void Engine::run_on_gpu(const View& input, std::span<const View> outputs, Histor
   if (touches_host) cuda::synchronise(stream);
 }
 
-void Engine::execute(const View& input, std::span<const View> outputs, History::Impl& history, Stream stream) {
+void Engine::execute(const View& input, std::span<const View> outputs, History::Impl& history, Stream stream,
+                     const PassWatcher& watcher) {
   std::size_t remembered = 0;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     const graph::Buffer& buffer = buffers_[i];
@@ -105,7 +109,13 @@ void Engine::execute(const View& input, std::span<const View> outputs, History::
       bound_[i + 1] = history.next(remembered++);
     }
   }
-  executor_->run(bound_, history.is_empty(), stream);
+  std::size_t pass = 0;
+  const auto after_pass = [&] {
+    watcher.after_each(pass, passes_[pass]);
+    ++pass;
+  };
+  watcher.before_first();
+  executor_->run(bound_, history.is_empty(), stream, std::ref(after_pass));
   history.advance();
 }
 

@@ -23,35 +23,41 @@ std::size_t bytes_in(const std::set<graph::BufferId>& buffers, const graph::Plan
   return bytes;
 }
 
-std::string describe(const graph::Pass& pass, const graph::Plan& plan, const std::vector<std::string>& step_texts) {
+std::string steps_in(const graph::Pass& pass, std::span<const std::string> step_texts) {
   std::set<std::size_t> steps;
+  for (const graph::Stage& stage : pass) {
+    if (!stage.as<graph::Load>() && !stage.as<graph::Store>() && !stage.as<graph::Fill>()) steps.insert(stage.step);
+  }
+  std::vector<std::string_view> texts;
+  for (const std::size_t step : steps) texts.emplace_back(step_texts[step]);
+  return texts.empty() ? "copy" : fmt::format("{}", fmt::join(texts, " | "));
+}
+
+std::string describe(const graph::Pass& pass, const graph::Plan& plan, std::span<const std::string> step_texts) {
   std::set<graph::BufferId> read;
   std::set<graph::BufferId> written;
   for (const graph::Stage& stage : pass) {
-    if (const auto* load = stage.as<graph::Load>()) {
-      read.insert(load->buffer);
-    } else if (const auto* store = stage.as<graph::Store>()) {
-      written.insert(store->buffer);
-    } else if (stage.as<graph::Fill>() == nullptr) {
-      steps.insert(stage.step);
-    }
+    if (const auto* load = stage.as<graph::Load>()) read.insert(load->buffer);
+    if (const auto* store = stage.as<graph::Store>()) written.insert(store->buffer);
   }
-  std::vector<std::string_view> texts;
-  texts.reserve(steps.size());
-  for (const std::size_t step : steps) texts.emplace_back(step_texts[step]);
-  if (texts.empty()) texts.emplace_back("copy");
-  if (const graph::Call* call = graph::call_in(pass))
-    return fmt::format("{}  (lends {})", texts.front(), name(call->type));
+  const std::string steps = steps_in(pass, step_texts);
+  if (const graph::Call* call = graph::call_in(pass)) return fmt::format("{}  (lends {})", steps, name(call->type));
   if (graph::custom_stage(pass) != nullptr) {
     const int kernels = analysis::kernel_count(pass);
-    return fmt::format("{}  ({} kernel{} of its own)", texts.front(), kernels, kernels == 1 ? "" : "s");
+    return fmt::format("{}  ({} kernel{} of its own)", steps, kernels, kernels == 1 ? "" : "s");
   }
   const bool encodes = pass.back().as<graph::Encode>() != nullptr;
-  return fmt::format("{}  (reads {}, writes {})", fmt::join(texts, " | "), bytes_in_words(bytes_in(read, plan)),
+  return fmt::format("{}  (reads {}, writes {})", steps, bytes_in_words(bytes_in(read, plan)),
                      encodes ? "JPEG to the host" : bytes_in_words(bytes_in(written, plan)));
 }
 
 }  // namespace
+
+std::vector<std::string> steps_by_pass(const graph::Plan& plan, std::span<const std::string> step_texts) {
+  std::vector<std::string> passes;
+  for (const graph::Pass& pass : plan.passes) passes.push_back(steps_in(pass, step_texts));
+  return passes;
+}
 
 std::string explanation(const language::Lowered& lowered, const graph::Plan& plan, Device device) {
   const graph::Graph& graph = lowered.graph;

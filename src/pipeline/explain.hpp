@@ -9,5 +9,7 @@
 namespace framelane {
 
 [[nodiscard]] std::string explanation(const language::Lowered& lowered, const graph::Plan& plan, Device device);
+/// Each is such as `gray | diff`.
+[[nodiscard]] std::vector<std::string> steps_by_pass(const graph::Plan& plan, std::span<const std::string> step_texts);
 
 }  // namespace framelane

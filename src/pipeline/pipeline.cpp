@@ -106,6 +106,7 @@ class Pipeline::Impl {
 
   [[nodiscard]] Engine engine(const FrameType& input, const language::Lowered& lowered, Device device) const {
     graph::Plan planned = plan(lowered, device);
+    std::vector<std::string> passes = steps_by_pass(planned, lowered.graph.steps);
     std::vector<graph::Buffer> buffers = planned.buffers;
     const auto make = [&](graph::Plan part) {
       if (const graph::Call* call = graph::call_in(part.passes.front()))
@@ -114,7 +115,7 @@ class Pipeline::Impl {
                                                : cpu::make_executor(part, options.threads);
     };
     return {input, std::move(buffers), device,
-            analysis::make_executor(std::move(planned), device, options.threads, make)};
+            analysis::make_executor(std::move(planned), device, options.threads, make), std::move(passes)};
   }
 
   Ready& ready_for(const View& input) {
@@ -141,6 +142,7 @@ class Pipeline::Impl {
   language::Program program;
   std::optional<Ready> ready;
   History history;
+  PassWatcher watcher;
   /// Room for what each output is bound to.
   std::vector<View> bound;
 };
@@ -174,7 +176,7 @@ void Pipeline::run(const View& input, std::span<const Receiver> outputs, Stream 
       bound = output.jpeg->impl_->open(type, *quality, ready.device);
     if (ready.lists[i]) bound = output.measurements->impl_->open(type, *ready.lists[i], ready.device);
   }
-  ready.engine.run(input, impl_->bound, impl_->history, stream);
+  ready.engine.run(input, impl_->bound, impl_->history, stream, impl_->watcher);
   for (const Receiver& output : outputs) {
     if (output.jpeg != nullptr) output.jpeg->impl_->close(stream);
     if (output.measurements != nullptr) output.measurements->impl_->close(stream);
@@ -209,6 +211,7 @@ void Pipeline::set(std::string_view setting, std::string_view value) {
   Impl changed(language::with_setting(impl_->program.script(), setting, value), impl_->options);
   if (impl_->ready) changed.ready_for(impl_->ready->input, impl_->ready->device).engine.prepare();
   changed.history = std::move(impl_->history);
+  changed.watcher = std::move(impl_->watcher);
   *impl_ = std::move(changed);
 }
 
@@ -227,5 +230,7 @@ int Pipeline::kernel_count(const FrameType& input) const {
   for (const graph::Pass& pass : plan.passes) count += analysis::kernel_count(pass);
   return count;
 }
+
+void Pipeline::watch_passes(PassWatcher watcher) { impl_->watcher = std::move(watcher); }
 
 }  // namespace framelane

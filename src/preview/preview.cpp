@@ -3,9 +3,10 @@
 namespace framelane::preview {
 
 #ifndef FRAMELANE_WINDOW
-std::unique_ptr<Preview> open_window(Programme, std::optional<int>, Remote&, io::Context&) {
-  throw Error("this framelane has no window; build it with -DFRAMELANE_WINDOW=ON");
-}
+constexpr const char* no_window = "this framelane has no window; build it with -DFRAMELANE_WINDOW=ON";
+
+std::unique_ptr<Preview> open_window(Programme, std::optional<int>, Remote&, io::Context&) { throw Error(no_window); }
+std::string describe_display() { throw Error(no_window); }
 #endif
 
 #ifndef FRAMELANE_PAGE

@@ -67,6 +67,9 @@ class Preview {
                                                    io::Context& context);
 [[nodiscard]] std::unique_ptr<Preview> open_page(Programme programme, Remote& remote, io::Context& context);
 
+/// What OpenGL would draw a window with. It throws as `open_window` does, and shows nothing.
+[[nodiscard]] std::string describe_display();
+
 /// A run's one window, and a page for each address.
 class Previews {
  public:

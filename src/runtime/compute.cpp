@@ -29,18 +29,35 @@ Compute::Streams::Streams(const cuda::Gpu& device, bool spins)
       upload(cuda::make_stream(device)),
       compute(cuda::make_stream(device)),
       download(cuda::make_stream(device)),
+      idle(cuda::make_stream(device)),
       uploaded(device),
       computed(device, spins ? cuda::Event::Waiting::spins : cuda::Event::Waiting::sleeps),
       speck({Format::gray, {1, 1}}, Memory::device, device.index),
       pinned_speck(speck.type(), Memory::pinned, device.index) {}
 
-Compute::Compute(const Setup& setup, bool waits, io::Tally& tally)
+Compute::Compute(const Setup& setup, bool waits, io::Tally& tally, ComputeMeters& meters)
     : targets_(setup.targets()),
       waits_(waits),
       tally_(tally),
+      meters_(meters),
       pipeline_(setup.make_pipeline()),
       pools_(targets_.size()) {
   if (const std::optional<int> gpu = setup.gpu()) gpu_.emplace(cuda::Gpu::get(*gpu), waits);
+  time_passes();
+}
+
+void Compute::time_passes() {
+  if (gpu_) {
+    Stream stream = gpu_->compute.get();
+    return pipeline_.watch_passes(
+        {[=, this] { marks_->mark(stream); },
+         [=, this](std::size_t pass, const std::string& steps) { marks_->mark(stream, &meters_.pass(pass, steps)); }});
+  }
+  pipeline_.watch_passes({[this] { pass_began_ = io::Clock::now(); },
+                          [this](std::size_t pass, const std::string& steps) {
+                            tags_.trail = meters_.pass(pass, steps).add(tags_, io::Span::since(pass_began_));
+                            pass_began_ = tags_.trail.ready;
+                          }});
 }
 
 Compute::~Compute() {
@@ -80,16 +97,22 @@ std::vector<Delivery> Compute::operator()(const io::Picture& picture) {
                          : slot->measurements ? Receiver(*slot->measurements)
                                               : Receiver(has_surface ? delivery.frame : slot->made));
   }
+  tags_ = picture.tags;
+  std::shared_ptr<const void> in_use;
   if (gpu_) {
-    const std::shared_ptr<const void> in_use = queue(picture, *gpu_);
-    for (Delivery& delivery : deliveries) delivery.in_use = in_use;
+    in_use = queue(picture, *gpu_);
   } else {
     pipeline_.run(picture.frame, receivers_);
     tally_.pass(picture.tags);
   }
-  slots_.clear();
-  for (Delivery& delivery : deliveries)
+  for (Delivery& delivery : deliveries) {
+    delivery.in_use = in_use;
+    delivery.marks = marks_;
+    delivery.tags.trail = tags_.trail;
     delivery.bytes += delivery.measurements ? delivery.measurements->reserved_bytes() : 0;
+  }
+  slots_.clear();
+  marks_.reset();
   if (targets_.back().is_trigger && deliveries.back().measurements->count() == 0) {
     for (Delivery& delivery : deliveries) delivery.tags.is_wanted = false;
   }
@@ -127,6 +150,9 @@ Compute::Slot Compute::make_slot(const Target& target, const FrameType& type) co
 
 /// Returns what must be kept until the outputs are complete.
 std::shared_ptr<const void> Compute::queue(const io::Picture& picture, Streams& streams) {
+  io::Turn launching(meters_.launch, picture.tags);
+  marks_ = all_marks_.take({}, [&] { return GpuMarks(streams.gpu, meters_); });
+  marks_->start(streams.idle.get());
   const Frame& input = picture.frame;
   const std::shared_ptr<Upload> upload = uploads_.take(input.type(), [&] {
     return Upload{{}, cuda::Event(streams.gpu)};
@@ -139,9 +165,12 @@ std::shared_ptr<const void> Compute::queue(const io::Picture& picture, Streams& 
     if (upload->frame.view().memory != Memory::device)
       upload->frame = Frame(input.type(), Memory::device, streams.gpu.index);
     // With one frame at a time there is nothing to overlap with.
-    cuda::copy_async(input, upload->frame, waits_ ? compute : streams.upload.get());
+    Stream up = waits_ ? compute : streams.upload.get();
+    marks_->mark(up);
+    cuda::copy_async(input, upload->frame, up);
+    marks_->mark(up, &meters_.upload);
     if (!waits_) {
-      streams.uploaded.record(streams.upload.get());
+      streams.uploaded.record(up);
       streams.uploaded.hold(compute);
     }
   }
@@ -152,13 +181,20 @@ std::shared_ptr<const void> Compute::queue(const io::Picture& picture, Streams& 
 
   pipeline_.run(is_there ? input : upload->frame, receivers_, compute);
   streams.computed.record(compute);
+  tags_.trail.place = launching.end().place;  // The GPU is at work meanwhile, so this adds nothing to the latency.
   if (waits_) streams.computed.wait();
   tally_.pass(picture.tags);
 
-  streams.computed.hold(streams.download.get());
-  for (const auto& slot : slots_) {
-    if (slot->downloaded) cuda::copy_async(slot->made, *slot->downloaded, streams.download.get());
-    slot->ready.value().record(slot->downloaded ? streams.download.get() : compute);
+  Stream down = streams.download.get();
+  streams.computed.hold(down);
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    Slot& slot = *slots_[i];
+    if (slot.downloaded) {
+      marks_->mark(down);
+      cuda::copy_async(slot.made, *slot.downloaded, down);
+      marks_->mark(down, &meters_.downloads[i], i);
+    }
+    slot.ready.value().record(slot.downloaded ? down : compute);
   }
   if (waits_) return nullptr;
   upload->read.record(compute);
@@ -185,6 +221,7 @@ void Compute::rouse() {
 Pipeline Compute::exchange(Pipeline pipeline) {
   std::swap(pipeline_, pipeline);
   std::swap(pipeline_.history(), pipeline.history());
+  time_passes();
   input_.reset();
   if (gpu_) {
     const cuda::Current current(gpu_->gpu);

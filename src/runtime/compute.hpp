@@ -9,6 +9,7 @@
 #include "io/picture.hpp"
 #include "io/pool.hpp"
 #include "io/tally.hpp"
+#include "runtime/compute_meters.hpp"
 #include "runtime/setup.hpp"
 
 namespace framelane::runtime {
@@ -17,10 +18,18 @@ namespace framelane::runtime {
 struct Delivery : io::Picture {
   /// Null for the CPU's, which is complete from the start.
   std::shared_ptr<const cuda::Event> ready{};
+  std::shared_ptr<GpuMarks> marks{};
   /// What else the GPU may be using.
   std::shared_ptr<const void> in_use{};
   /// Of all that it keeps from being recycled.
   std::size_t bytes = 0;
+
+  /// Waits for the GPU, and counts its stages.
+  void complete(std::size_t target) {
+    if (!ready) return;
+    ready->wait();
+    marks->count(target, tags);
+  }
 };
 
 /// Runs the pipeline on frame after frame. One thread at a time may use it.
@@ -28,13 +37,15 @@ class Compute {
  public:
   /// With `waits`, each call returns when the GPU has computed the frame, though not downloaded it. The tally counts a
   /// frame as soon as that is known.
-  Compute(const Setup& setup, bool waits, io::Tally& tally);
+  Compute(const Setup& setup, bool waits, io::Tally& tally, ComputeMeters& meters);
   Compute(const Compute&) = delete;
   Compute& operator=(const Compute&) = delete;
   ~Compute();
 
   /// One for each target. On a GPU the picture must be pinned, or complete in the GPU's memory.
   [[nodiscard]] std::vector<Delivery> operator()(const io::Picture& picture);
+  /// Compiles for frames of this type.
+  void prepare(const FrameType& type) { pipeline_.prepare(type); }
   /// Compiles, and allocates for a few frames in flight. The picture need have no pixels.
   void warm_up(io::Picture sample);
   /// Has the GPU take up this program's work again, which after a pause or a turn of OpenGL's takes a while.
@@ -54,6 +65,7 @@ class Compute {
     std::shared_ptr<CUstream_st> upload;
     std::shared_ptr<CUstream_st> compute;
     std::shared_ptr<CUstream_st> download;
+    std::shared_ptr<CUstream_st> idle;
     cuda::Event uploaded;
     cuda::Event computed;
     /// A pixel on each side, whose copy is all that rousing takes.
@@ -75,6 +87,7 @@ class Compute {
     cuda::Event read;
   };
 
+  void time_passes();
   void describe_outputs(const io::Picture& input);
   [[nodiscard]] Slot make_slot(const Target& target, const FrameType& type) const;
   [[nodiscard]] std::shared_ptr<const void> queue(const io::Picture& picture, Streams& streams);
@@ -82,6 +95,7 @@ class Compute {
   const std::vector<Target>& targets_;
   bool waits_;
   io::Tally& tally_;
+  ComputeMeters& meters_;
   std::optional<Streams> gpu_;
   Pipeline pipeline_;
   int reconnections_ = 0;
@@ -92,10 +106,14 @@ class Compute {
   std::vector<io::Ratio> aspects_;
 
   io::Pool<Upload> uploads_;
+  io::Pool<GpuMarks> all_marks_;
   std::vector<io::Pool<Slot>> pools_;
   /// For the frame in hand.
   std::vector<std::shared_ptr<Slot>> slots_;
   std::vector<Receiver> receivers_;
+  std::shared_ptr<GpuMarks> marks_;
+  io::Tags tags_;
+  io::Clock::time_point pass_began_;
 };
 
 }  // namespace framelane::runtime

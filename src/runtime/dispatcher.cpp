@@ -22,8 +22,11 @@ io::QueueLimits limits_for(const Target& target, const io::Tags& frames, bool is
 
 }  // namespace
 
-Dispatcher::Dispatcher(const Setup& setup, Playback& playback, const io::Context& context)
-    : targets_(setup.targets()), playback_(playback), is_live_(context.is_live()), compute_(setup, is_live_, tally_) {
+Dispatcher::Dispatcher(const Setup& setup, Playback& playback, ComputeMeters& meters, const io::Context& context)
+    : targets_(setup.targets()),
+      playback_(playback),
+      is_live_(context.is_live()),
+      compute_(setup, is_live_, tally_, meters) {
   for (const Target& target : targets_) {
     has_previews_ |= target.kind().is_preview();
     queues_.emplace_back(limits_for(target, setup.reader().sample().tags, is_live_), [&target](const io::Tags& frame) {
@@ -34,7 +37,7 @@ Dispatcher::Dispatcher(const Setup& setup, Playback& playback, const io::Context
 
 void Dispatcher::warm_up(const io::Picture& sample) {
   const std::scoped_lock lock(mutex_);
-  compute_.warm_up(sample);
+  is_live_ ? compute_.warm_up(sample) : compute_.prepare(sample.frame.type());
 }
 
 void Dispatcher::rouse() {

@@ -17,8 +17,9 @@ namespace framelane::runtime {
 class Dispatcher {
  public:
   /// The arguments must outlive it.
-  Dispatcher(const Setup& setup, Playback& playback, const io::Context& context);
+  Dispatcher(const Setup& setup, Playback& playback, ComputeMeters& meters, const io::Context& context);
 
+  /// Compiles, and for a live input also does all else that a first frame would.
   void warm_up(const io::Picture& sample);
   void rouse();
   /// False once an output has ended.

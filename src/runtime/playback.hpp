@@ -16,6 +16,7 @@ class Playback {
   void pause(bool paused) { state_ = paused ? State::paused : State::playing; }
   void step() { state_ = State::stepping; }
   [[nodiscard]] bool is_paused() const { return state_ != State::playing || speed_ == Speed::still; }
+  [[nodiscard]] Speed speed() const { return speed_; }
 
   /// Whether the next frame is to be shown, which uses up a step.
   [[nodiscard]] bool lets_through() {
@@ -28,7 +29,7 @@ class Playback {
     while (!context_.stopped() && !lets_through()) idle();
     if (speed_ != Speed::own_rate) return;
     pace_.wait_for(frame);
-    frame.arrival = io::Clock::now();
+    frame.arrive();
   }
 
   /// Keeps the last frame up for as long as it is paused.

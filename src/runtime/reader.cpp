@@ -76,10 +76,13 @@ std::optional<io::Picture> Reader::next() {
   }
   io::Picture picture = std::move(ahead_.front());
   ahead_.pop_front();
+  picture.tags.trail.ready = is_camera_ ? std::max(picture.tags.trail.ready, picture.tags.arrival) : io::Clock::now();
   if (pinned_ && picture.frame.view().memory == Memory::host) {  // A decoder's own buffer, or one read ahead.
+    io::Turn turn(meters_.pin, picture.tags);
     Frame pinned = pinned_->take(picture.frame.type());
     copy(picture.frame, pinned);
     picture.frame = std::move(pinned);
+    picture.tags.trail = turn.end();
   }
   stamp(picture.tags);
   ++given_;
@@ -89,7 +92,7 @@ std::optional<io::Picture> Reader::next() {
 void Reader::stamp(io::Tags& tags) {
   using std::chrono::duration_cast, std::chrono::milliseconds, std::chrono::system_clock;
   if (context_.is_live() && !info().is_stream) pace_.wait_for(tags);
-  if (!is_camera_) tags.arrival = io::Clock::now();
+  if (!is_camera_) tags.arrive();
   const auto in_file = [&] {
     return began_ + duration_cast<milliseconds>(tags.seconds(tags.time - sample_.tags.time));
   };
@@ -106,13 +109,33 @@ std::shared_ptr<const io::Sound> Reader::last_sound() {
 }
 
 bool Reader::read_ahead() {
+  const io::Clock::time_point began = io::Clock::now();
+  const Seconds read_before = context_.reading_time();
+  const int reconnections = laps_.reconnections();
   while (!ended_ && selected_ != selection_.frames) {
     if (has_start_) laps_.skip_to(wanted_index_, wanted_time_);
     std::optional<io::Picture> picture = laps_.next(frames_);
     ended_ = !picture;
-    if (picture && select(*std::move(picture))) return true;
+    if (!picture || !select(*std::move(picture))) continue;
+    if (laps_.reconnections() == reconnections) {
+      count(ahead_.back().tags, io::Span::since(began), context_.reading_time() - read_before);
+    }
+    return true;
   }
   return false;
+}
+
+/// The wait for a live input's next frame is no work.
+void Reader::count(io::Tags& tags, io::Span span, Seconds reading) {
+  const bool has_driver = info().announced.has_value();
+  tags.trail.ready = has_driver ? tags.arrival : span.began;
+  span.began = std::max(span.began, tags.trail.ready);
+  const io::Clock::time_point read =
+      info().decodes ? std::min(span.began + std::chrono::duration_cast<io::Clock::duration>(reading), span.ended)
+                     : span.ended;
+  const bool has_waited = context_.is_live() && info().is_stream && !has_driver;
+  tags.trail = has_waited ? io::Trail{read} : meters_.read.add(tags, {span.began, read});
+  if (info().decodes) tags.trail = meters_.decode.add(tags, {read, span.ended});
 }
 
 bool Reader::select(io::Picture picture) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "io/meter.hpp"
 #include "runtime/laps.hpp"
 #include "runtime/pace.hpp"
 
@@ -14,6 +15,12 @@ namespace framelane::runtime {
 /// The selected frames of an input, at their own rate if it is live.
 class Reader {
  public:
+  struct Meters {
+    io::Meter read;
+    io::Meter decode;
+    io::Meter pin;
+  };
+
   /// Opens it. The arguments must outlive it.
   Reader(const Input& input, const Selection& selection, io::Soundtrack& soundtrack, io::Context& context);
 
@@ -24,6 +31,8 @@ class Reader {
 
   [[nodiscard]] const Laps& laps() const { return laps_; }
   [[nodiscard]] const io::SourceInfo& info() const { return laps_.info(); }
+  [[nodiscard]] bool is_camera() const { return is_camera_; }
+  [[nodiscard]] Meters& meters() { return meters_; }
   /// Until `begin`: the first frame or, from a camera that has not taken one, only its type.
   [[nodiscard]] const io::Picture& sample() const { return sample_; }
   /// As it would be on the host.
@@ -57,6 +66,7 @@ class Reader {
  private:
   [[nodiscard]] bool read_ahead();
   [[nodiscard]] bool select(io::Picture picture);
+  void count(io::Tags& tags, io::Span span, Seconds reading);
   void find_start(const io::Tags& first);
   void stamp(io::Tags& tags);
 
@@ -68,6 +78,7 @@ class Reader {
   Pace pace_;
   io::Picture sample_;
   FrameType first_type_;
+  Meters meters_;
 
   io::FramePool frames_;
   std::optional<io::FramePool> pinned_;

@@ -6,6 +6,9 @@
 #include <thread>
 #include <utility>
 
+#include "io/optimised.hpp"
+#include "runtime/verdict.hpp"
+
 namespace framelane::runtime {
 namespace {
 
@@ -84,8 +87,9 @@ Session::Session(const Job& job, io::Context& context)
       setup_(job, Setup::Purpose::run, context),
       outputs_(describe_outputs(setup_)),
       total_(setup_.reader().expected_frames()),
+      timesheet_(setup_, created_, context),
       playback_(speed_of(setup_, context), context),
-      dispatcher_(setup_, playback_, context),
+      dispatcher_(setup_, playback_, timesheet_.compute(), context),
       pictures_(context.is_live() ? live_input_limits : io::QueueLimits{},
                 [this](const io::Tags& frame) { dispatcher_.tally().drop(frame); }),
       tuner_(setup_, job.pipeline, context, [this](Pipeline next) {
@@ -107,10 +111,13 @@ Report Session::execute() {
     for (Target& target : setup_.targets())
       target.stays_on_gpu |= previews.takes_device_memory(*target.outlets.front());
     if (gpu) setup_.reader().pin_frames(*gpu);
-    // A live input cannot wait while its first frame's kernels are compiled.
-    if (context_.is_live() && !setup_.targets().empty()) dispatcher_.warm_up(setup_.reader().sample());
+    const io::Clock::time_point began = io::Clock::now();
+    if (!setup_.targets().empty()) dispatcher_.warm_up(setup_.reader().sample());
+    compiling_ = io::Clock::now() - began;
+    timesheet_.begin();
     pump(previews);
   });
+  timesheet_.end();
   tuner_.stop();
   return conclude();
 }
@@ -188,12 +195,12 @@ void Session::write(std::size_t target_index, const preview::Previews& previews)
     const std::unique_ptr<io::Sink> sink =
         first.kind->is_preview() ? previews.make_sink(first) : target.make_sink(context_);
     bool is_whole = true;
-    queue.drain([&](const Delivery& next) {
+    queue.drain([&](Delivery& next) {
       // The frames before a GPU's failure still make a valid file.
-      is_whole = is_whole && (!next.ready || guard([&] { next.ready->wait(); }));
-      if (is_whole) sink ? sink->write(next) : first.tally.pass(next.tags);
+      is_whole = is_whole && guard([&] { next.complete(target_index); });
+      if (is_whole) sink->write(next);
     });
-    if (sink) sink->finish(queue.sound_left(last_sound()).get());
+    sink->finish(queue.sound_left(last_sound()).get());
   });
   queue.close();
 }
@@ -240,22 +247,43 @@ Progress Session::progress() const {
   return progress;
 }
 
+Report Session::report(bool cut_short) const {
+  Report report{progress()};
+  report.device = setup_.device();
+  report.start_up = started_.value_or(io::Clock::now()) - created_;
+  report.starting_cuda = setup_.starting_cuda();
+  report.compiling = compiling_;
+  report.decoder = setup_.reader().laps().decoder();
+  report.input = setup_.reader().first_type();
+  report.cut_short = cut_short;
+  report.pipeline = tuner_.text();
+  const PipelineOptions options = setup_.pipeline_options();
+  if (!setup_.targets().empty())
+    report.kernels_per_frame = Pipeline(report.pipeline, options).kernel_count(report.input);
+  timesheet_.add_stages(report);
+  judge(report, {.running = timesheet_.running(),
+                 .is_paced = context_.is_live() || playback_.speed() != Playback::Speed::full,
+                 .is_fused = options.fuse,
+                 .is_optimised = io::is_optimised});
+  return report;
+}
+
 Report Session::conclude() {
   const bool is_only_watched = std::ranges::all_of(setup_.routes().outlets, is_preview);
   const bool cut_short = stopped_ && !setup_.reader().is_open_ended() && !is_only_watched;
+  Report figures;
+  guard([&] {
+    io::fail_writes_without_signals();
+    timesheet_.write(figures = report(cut_short));
+  });
   for (io::OutputPath* path : setup_.paths()) {
     if (!failure_ && !cut_short) guard([&] { path->commit(); });
   }
   const std::vector<std::string> partials = describe_partials(setup_);
   if (failure_) throw_failure(failure_, partials);
   for (const std::string& partial : partials) context_.note(partial);
-  return {progress(),
-          setup_.device(),
-          started_.value_or(io::Clock::now()) - created_,
-          setup_.reader().laps().decoder(),
-          setup_.reader().first_type(),
-          cut_short,
-          tuner_.text()};
+  figures.notes = context_.notes();
+  return figures;
 }
 
 }  // namespace framelane::runtime

@@ -8,6 +8,7 @@
 
 #include "preview/preview.hpp"
 #include "runtime/dispatcher.hpp"
+#include "runtime/timesheet.hpp"
 #include "runtime/tuner.hpp"
 
 namespace framelane::runtime {
@@ -41,6 +42,7 @@ class Session final : public preview::Remote {
   void write(std::size_t target, const preview::Previews& previews);
   [[nodiscard]] std::shared_ptr<const io::Sound> last_sound() const;
   void end_start_up();
+  [[nodiscard]] Report report(bool cut_short) const;
   [[nodiscard]] Report conclude();
   template <class Work>
   bool guard(Work work);
@@ -51,6 +53,8 @@ class Session final : public preview::Remote {
   /// What each outlet takes, without any figures.
   std::vector<OutputReport> outputs_;
   std::optional<std::int64_t> total_;
+  Timesheet timesheet_;
+  Seconds compiling_{};
   Playback playback_;
   Dispatcher dispatcher_;
   io::Queue<io::Picture> pictures_;

@@ -36,7 +36,7 @@ Setup::Setup(const Job& job, Purpose purpose, io::Context& context)
   std::ignore = make_pipeline();
   check_paths(purpose);
   if (purpose == Purpose::run) {
-    const std::string reason = why_unusable(job.device);
+    const std::string reason = try_device(job.device);
     if (!reason.empty()) throw Error(fmt::format("cannot use {}: {}", name(job.device), reason));
   }
   if (carries_sound()) context.set_audio_listener(&soundtrack_);
@@ -78,6 +78,9 @@ std::vector<io::OutputPath*> Setup::paths() const {
   std::vector<io::OutputPath*> all;
   for (const auto& outlet : routes_.outlets) {
     if (outlet->path) all.push_back(outlet->path.get());
+  }
+  for (io::OutputPath* figures : {routes_.report.get(), routes_.trace.get()}) {
+    if (figures != nullptr) all.push_back(figures);
   }
   return all;
 }
@@ -143,10 +146,16 @@ void Setup::note_lost_sound() const {
   }
 }
 
-Device Setup::choose_device(const std::vector<FrameType>& types) const {
+std::string Setup::try_device(Device device) {
+  const io::Clock::time_point began = io::Clock::now();
+  std::string reason = why_unusable(device);
+  if (device.kind == Device::Kind::cuda) starting_cuda_ += io::Clock::now() - began;
+  return reason;
+}
+
+Device Setup::choose_device(const std::vector<FrameType>& types) {
   if (job_.device.kind != Device::Kind::automatic) return job_.device;
-  if (std::ranges::any_of(targets(), &Target::needs_nvenc) && why_unusable(Device::cuda()).empty())
-    return Device::cuda();
+  if (std::ranges::any_of(targets(), &Target::needs_nvenc) && try_device(Device::cuda()).empty()) return Device::cuda();
   double pixels = 0;
   for (const FrameType& type : types) pixels = std::max(pixels, pixels_of(type));
   const std::optional<std::int64_t> frames = reader_->expected_frames();
@@ -155,7 +164,7 @@ Device Setup::choose_device(const std::vector<FrameType>& types) const {
   // A live input's frames must each be in time, however few they are.
   if (is_small && (!context_.is_live() || frames == 1)) return Device::cpu();
 
-  const std::string reason = why_unusable(Device::cuda());
+  const std::string reason = try_device(Device::cuda());
   if (reason.empty()) return Device::cuda();
   if (has_nvidia_driver()) context_.note(fmt::format("the GPU is not used: {}", reason));
   return Device::cpu();

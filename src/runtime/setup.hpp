@@ -34,6 +34,7 @@ class Setup {
   [[nodiscard]] std::optional<int> gpu() const {
     return device_.kind == Device::Kind::cuda ? std::optional(device_.index) : std::nullopt;
   }
+  [[nodiscard]] Seconds starting_cuda() const { return starting_cuda_; }
   [[nodiscard]] PipelineOptions pipeline_options() const;
   [[nodiscard]] Pipeline make_pipeline() const { return Pipeline(job_.pipeline, pipeline_options()); }
 
@@ -44,7 +45,9 @@ class Setup {
   void check_paths(Purpose purpose) const;
   void check_frames(const std::vector<FrameType>& outputs);
   void note_lost_sound() const;
-  [[nodiscard]] Device choose_device(const std::vector<FrameType>& types) const;
+  /// As `why_unusable`, which it times.
+  [[nodiscard]] std::string try_device(Device device);
+  [[nodiscard]] Device choose_device(const std::vector<FrameType>& types);
   void choose_encoder(std::size_t index, Purpose purpose);
 
   const Job& job_;
@@ -53,6 +56,7 @@ class Setup {
   io::Soundtrack soundtrack_;
   std::unique_ptr<Reader> reader_;
   Device device_;
+  Seconds starting_cuda_{};
   std::optional<ValueKind> coded_;
 };
 

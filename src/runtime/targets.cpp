@@ -89,6 +89,17 @@ void describe(io::Outlet& outlet, const Destination& destination, const Script& 
   }
 }
 
+class Discarding final : public io::Sink {
+ public:
+  explicit Discarding(io::Outlet& outlet) : outlet_(outlet) {}
+
+  void write(const io::Picture& picture) override { outlet_.discard(picture.tags); }
+  void finish(const io::Sound*) override {}
+
+ private:
+  io::Outlet& outlet_;
+};
+
 class Router {
  public:
   Router(const Job& job, io::Context& context, std::optional<ValueKind> coded)
@@ -154,10 +165,17 @@ class Router {
       context_.note(
           fmt::format("no output takes the stream of '{}', so it is not encoded", script_.maker_of(value).text));
     }
+    routes_.report = path_for(job_.report);
+    routes_.trace = path_for(job_.trace);
     return std::move(routes_);
   }
 
  private:
+  [[nodiscard]] std::unique_ptr<io::OutputPath> path_for(const std::string& text) const {
+    io::refuse_url(text);
+    return text.empty() ? nullptr : std::make_unique<io::OutputPath>(text, job_.input, context_, job_.overwrite);
+  }
+
   Target& encoder_for(ValueId value, ValueKind codec, Output takes) {
     const auto [known, is_new] = encoders_.try_emplace({value, codec}, routes_.targets.size());
     if (!is_new) return routes_.targets[known->second];
@@ -226,7 +244,7 @@ std::string Target::encoder_summary(Device device) const {
 std::unique_ptr<io::Sink> Target::make_sink(io::Context& context) const {
   if (encoder) return io::make_video_sink(*encoder, outlets, context);
   if (kind().make != nullptr) return kind().make(*outlets.front(), context);
-  return is_jpeg ? io::make_motion_jpeg_sink(outlets, context) : nullptr;
+  return is_jpeg ? io::make_motion_jpeg_sink(outlets, context) : std::make_unique<Discarding>(*outlets.front());
 }
 
 Routes route(const Job& job, io::Context& context, std::optional<ValueKind> coded) {

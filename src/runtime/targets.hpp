@@ -45,7 +45,7 @@ struct Target {
   void open_encoder(io::Context& context, const std::function<io::Picture()>& sample);
   /// Such as "H.264 by x264". Empty where nothing is encoded with loss.
   [[nodiscard]] std::string encoder_summary(Device device) const;
-  /// For any but a preview. Null if there is nothing to do with the frames.
+  /// For any but a preview.
   [[nodiscard]] std::unique_ptr<io::Sink> make_sink(io::Context& context) const;
 };
 
@@ -57,6 +57,9 @@ struct Routes {
   std::vector<io::Outlet*> copies;
   /// Takes the trigger's list, which is the last target's, and drops it.
   std::unique_ptr<io::Outlet> trigger;
+  /// Null unless the job asks for them.
+  std::unique_ptr<io::OutputPath> report;
+  std::unique_ptr<io::OutputPath> trace;
 };
 
 /// Decides which value each of a job's outputs takes. Those that take one stream share a target, and so do those

@@ -22,7 +22,7 @@ constexpr io::Ratio fine_tick{1, 90'000};
 /// The tags of the frame after `last`, or of the first.
 io::Tags next_tags(const std::optional<io::Tags>& last, double fps, std::optional<Seconds> since_first) {
   io::Tags tags = last.value_or(io::even_tags(0, fps));
-  tags.arrival = io::Clock::now();
+  tags.arrive();
   tags.date = std::max(std::chrono::system_clock::now(), tags.date + std::chrono::milliseconds(1));
   if (!last) {
     if (since_first) tags.tick = fine_tick;

@@ -110,7 +110,7 @@ TEST(AnalysisKernels, CompileForOldAndNewGpus) {
       outputs);
   for (const cuda::Target target : {cuda::Target{50, 12}, cuda::Target{90, 13}}) {
     try {
-      cuda::require_compiler(target);
+      cuda::compiler_version(target);
     } catch (const Error& error) {
       ASSERT_EQ(std::getenv("FRAMELANE_EXPECT_NVRTC"), nullptr) << error.what();
       GTEST_SKIP() << error.what();

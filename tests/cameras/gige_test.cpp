@@ -65,6 +65,15 @@ TEST_F(GigE, FindsTheFirstCameraAndNamesIt) {
   });
 }
 
+TEST_F(GigE, TheDoctorListsItsModes) {
+  in_own_network([&] {
+    const FakeCamera fake;
+    EXPECT_THAT(
+        ok("env -u DISPLAY framelane doctor"),
+        testing::ContainsRegex("camera aravis:Aravis-Fake-GV01 +ok +Fake\n[^\n]*bayer_rggb8[^\n]*\n.* to 2048x2048"));
+  });
+}
+
 TEST_F(GigE, AWrongModeLeavesItAsItWas) {
   in_own_network([&] {
     const FakeCamera fake;

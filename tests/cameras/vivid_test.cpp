@@ -7,6 +7,7 @@
 #include "cameras/connection.hpp"
 #include "files/workspace.hpp"
 #include "framelane/pipeline.hpp"
+#include "io/sources/cameras/cameras.hpp"
 #include "live/background.hpp"
 
 namespace framelane::test {
@@ -138,6 +139,16 @@ TEST_F(Vivid, SetsAModeOrListsThoseThatItHas) {
     EXPECT_EQ(ctl("-V", node), before);
   }
   EXPECT_THAT(ctl("-P"), HasSubstr("30.000"));
+}
+
+TEST_F(Vivid, IsFoundWithItsModes) {
+  const std::vector<io::FoundCamera> found = io::find_v4l2();
+  ASSERT_EQ(found.size(), 2);
+  EXPECT_EQ(found[0].path, single_planar);
+  const std::vector<std::string> lines = found[0].describe();
+  EXPECT_EQ(lines.front(), "vivid");
+  EXPECT_THAT(lines, testing::Contains(HasSubstr("yuyv422")));
+  EXPECT_THAT(lines, testing::Contains(HasSubstr("320x180")));
 }
 
 TEST_F(Vivid, SetsControlsOfEveryKindInOrder) {

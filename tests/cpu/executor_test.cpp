@@ -124,7 +124,7 @@ class CpuExecutor : public testing::Test {
         const auto executor = cpu::make_executor(plan, threads);
         for (const Example& frame : frames) {
           for (std::size_t i = 0; i < graph.buffers.size(); ++i) memory[i].assign(frame.before[i]);
-          executor->run(views, &frame == frames, nullptr);
+          executor->run(views, &frame == frames, nullptr, [] {});
           for (std::size_t i = 0; i < graph.buffers.size(); ++i) {
             ASSERT_TRUE(memory[i].holds(frame.after[i])) << fmt::format(
                 "buffer {}, frame {}, {}, {} threads", i, &frame - frames, hwy::TargetName(target), threads);

@@ -145,7 +145,7 @@ class CompilerTest : public CacheTest {
   void SetUp() override {
     CacheTest::SetUp();
     try {
-      require_compiler(target());
+      compiler_version(target());
     } catch (const Error& error) {
       // ./dev test installs both versions, so there a missing one is a fault in finding it.
       ASSERT_EQ(std::getenv("FRAMELANE_EXPECT_NVRTC"), nullptr) << error.what();
@@ -238,8 +238,8 @@ TEST_F(CompilerTest, GivesRacingThreadsOneImageAndLeavesOneEntry) {
 }
 
 TEST(CompilerChoice, SaysWhatIsTooOld) {
-  EXPECT_THAT([] { require_compiler({35, 12}); }, ThrowsMessage<Error>(AllOf(HasSubstr("sm_35"), HasSubstr("sm_50"))));
-  EXPECT_THAT([] { require_compiler({86, 11}); }, ThrowsMessage<Error>(HasSubstr("driver is for CUDA 11")));
+  EXPECT_THAT([] { compiler_version({35, 12}); }, ThrowsMessage<Error>(AllOf(HasSubstr("sm_35"), HasSubstr("sm_50"))));
+  EXPECT_THAT([] { compiler_version({86, 11}); }, ThrowsMessage<Error>(HasSubstr("driver is for CUDA 11")));
 }
 
 }  // namespace

@@ -64,7 +64,8 @@ class HostExecutor final : public Executor {
   HostExecutor(graph::Plan plan, std::function<void(const std::string&)> inspect)
       : plan_(std::move(plan)), inspect_(std::move(inspect)) {}
 
-  void run(std::span<const PlaneView> buffers, bool first_frame, Stream /*stream*/) override {
+  void run(std::span<const PlaneView> buffers, bool first_frame, Stream /*stream*/,
+           const AfterPass& after_pass) override {
     for (std::size_t i = 0; i < plan_.passes.size(); ++i) {
       if (i == kernels_.size()) {
         cuda::Alignments alignments;
@@ -77,6 +78,7 @@ class HostExecutor final : public Executor {
       reinterpret_cast<Launch*>(dlsym(library_for(kernels_[i].source), "launch"))(
           kernels_[i].arguments.bind(buffers, first_frame).data(), shape.blocks.data(), shape.threads.data(),
           shape.shared_bytes);
+      after_pass();
     }
   }
 

@@ -56,7 +56,8 @@ void expect_plain_result_on_host(const Job& job, std::function<void(const std::s
   language::Lowered lowered = language::Program(job.text, job.outputs).lower(job.input);
   graph::rewrite(lowered.graph);
   const graph::Plan plan = cuda::plan(lowered.graph, true);
-  Engine engine(job.input, plan.buffers, Device::cpu(), make_host_executor(plan, std::move(inspect)));
+  Engine engine(job.input, plan.buffers, Device::cpu(), make_host_executor(plan, std::move(inspect)),
+                std::vector<std::string>(plan.passes.size()));
   History history;
   EXPECT_TRUE(gives_the_plain_result(
       job, [&](const View& input, std::span<const View> outputs) { engine.run(input, outputs, history, nullptr); }));
@@ -122,7 +123,8 @@ TEST_P(LendingKernels, StoreAndLoadTheFrameOnTheHost) {
   };
   const graph::Plan plan =
       cuda::plan(language::Program(job.text + " | call exchange", job.outputs).lower(job.input).graph, true);
-  Engine engine(job.input, plan.buffers, Device::cpu(), analysis::make_executor(plan, Device::cpu(), 1, make));
+  Engine engine(job.input, plan.buffers, Device::cpu(), analysis::make_executor(plan, Device::cpu(), 1, make),
+                std::vector<std::string>(plan.passes.size()));
   History history;
   const Frame input = random_frame(job.input);
   const Frame result(other.type());

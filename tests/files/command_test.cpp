@@ -29,9 +29,8 @@ TEST_F(Command, ListsTheStepsAndTheirParameters) {
 TEST_F(Command, SumsUpInOneLineOnStandardError) {
   const Outcome outcome = shell("framelane run test: --size 64x48 -o null gray");
   EXPECT_EQ(outcome.out, "");
-  EXPECT_THAT(outcome.err,
-              testing::MatchesRegex(
-                  "300 frames in [0-9.]+ s, [0-9.]+ fps on cpu: 64x48 rgb24 -> 64x48 gray; start-up took [0-9.]+ s\n"));
+  EXPECT_THAT(outcome.err, testing::MatchesRegex("300 frames in [0-9.]+ s, [0-9.]+ fps on cpu: 64x48 rgb24 -> 64x48 "
+                                                 "gray; start-up took [0-9.]+ s; limited by [^\n]+\n"));
 }
 
 TEST_F(Command, ExplainsWithoutWriting) {

@@ -22,7 +22,8 @@ void expect_the_cpus_jpeg_on_host(const Job& job, std::function<void(const std::
   encode_instead_of_storing(lowered.graph, 0, type, lowered.jpeg_qualities.front().value());
   const std::size_t capacity = lowered.graph.stages.back().as<graph::Encode>()->capacity;
   const graph::Plan plan = cuda::plan(lowered.graph, true);
-  Engine engine(job.input, plan.buffers, Device::cpu(), make_host_executor(plan, std::move(inspect)));
+  Engine engine(job.input, plan.buffers, Device::cpu(), make_host_executor(plan, std::move(inspect)),
+                std::vector<std::string>(plan.passes.size()));
   History history;
   expect_the_cpus_jpeg(job, [&](const View& input) {
     // The spill follows the host's part, so that the two are one file.

@@ -189,6 +189,12 @@ TEST_P(Window, ASwapThatBlocksCostsTheRecordingNothing) {
   EXPECT_GT(dropped, 100);
 }
 
+TEST_P(Window, TheVerdictNamesADisplayThatIsSlow) {
+  start("test: --size 64x48 --fps 60 --live --frames 90 -o null -o window --report r.json", "$programs/slow_swap");
+  EXPECT_TRUE(ends_with(program().end(), 0, {"The display limits window, and nothing else"}));
+  EXPECT_THAT(read("r.json"), testing::HasSubstr(R"("limited_by": "display window")"));
+}
+
 FRAMELANE_ON_EACH_DEVICE(Window);
 
 using NoScreen = InWorkspace;

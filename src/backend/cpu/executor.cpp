@@ -144,8 +144,12 @@ class RowExecutor final : public Executor {
     for (const graph::Pass& pass : plan.passes) passes_.emplace_back(make_program(plan.planes, pass), threads);
   }
 
-  void run(std::span<const PlaneView> buffers, bool first_frame, Stream /*stream*/) override {
-    for (PassRunner& pass : passes_) pass.run(buffers, first_frame, arena_);
+  void run(std::span<const PlaneView> buffers, bool first_frame, Stream /*stream*/,
+           const AfterPass& after_pass) override {
+    for (PassRunner& pass : passes_) {
+      pass.run(buffers, first_frame, arena_);
+      after_pass();
+    }
   }
 
  private:

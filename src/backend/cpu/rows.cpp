@@ -39,8 +39,22 @@ using graph::Depth;
 // clang-format on
 
 RowFunctions functions() {
-  return {find_stencil, find_split, find_merge, repack_row, unpack_words_row, reverse_row, find_fold, find_mask_rows,
-          find_across,  find_run,   find_down,  curve_row,  find_sum,         find_remap,  add_rows};
+  return {HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET),
+          find_stencil,
+          find_split,
+          find_merge,
+          repack_row,
+          unpack_words_row,
+          reverse_row,
+          find_fold,
+          find_mask_rows,
+          find_across,
+          find_run,
+          find_down,
+          curve_row,
+          find_sum,
+          find_remap,
+          add_rows};
 }
 
 }  // namespace

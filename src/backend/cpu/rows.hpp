@@ -148,6 +148,8 @@ using DownRow = void (*)(const Ring& in, int first, const int* weights, int coun
 
 /// The row functions of one instruction set. Those with variants are found by a call.
 struct RowFunctions {
+  /// Such as `AVX2`.
+  const char* target;
   StencilRow (*stencil)(const StencilVariant& variant);
   ChannelRow (*split)(graph::Depth depth, int channels);
   ChannelRow (*merge)(graph::Depth depth, int channels);

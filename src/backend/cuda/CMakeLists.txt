@@ -9,6 +9,7 @@ target_sources(framelane_core PRIVATE
   driver_api.cpp
   driver_kernel.cpp
   driver_memory.cpp
+  driver_replay.cpp
   driver_texture.cpp
   executor.cpp
   fetch_writer.cpp

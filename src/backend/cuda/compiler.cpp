@@ -19,7 +19,10 @@ constexpr std::size_t kernels_kept_loaded = 64;
 
 }  // namespace
 
-void require_compiler(Target target) { Nvrtc::get(target); }
+std::string compiler_version(Target target) {
+  const auto [major, minor] = Nvrtc::get(target).version();
+  return fmt::format("{}.{}", major, minor);
+}
 
 std::string compile(const std::string& source, Target target) {
   const Nvrtc& nvrtc = Nvrtc::get(target);
@@ -29,7 +32,7 @@ std::string compile(const std::string& source, Target target) {
       "--fmad=false",                         // Fused multiply-adds would round differently from the CPU.
   };
 
-  const std::string version = fmt::format("{}.{}", nvrtc.version().first, nvrtc.version().second);
+  const std::string version = compiler_version(target);
   std::vector<std::string_view> ingredients{version, source};
   ingredients.insert(ingredients.end(), options.begin(), options.end());
   for (const KernelHeader& header : kernel_headers()) ingredients.insert(ingredients.end(), {header.name, header.text});

@@ -15,8 +15,8 @@ struct Target {
   static Target of(const Gpu& gpu) { return {gpu.architecture, gpu.driver_version / 1000}; }
 };
 
-/// Throws an Error that says how to get an NVRTC for the target, if none can be loaded.
-void require_compiler(Target target);
+/// Such as `13.0`. Throws an Error that says how to get an NVRTC for the target, if none can be loaded.
+std::string compiler_version(Target target);
 
 /// Compiles C++20 that may include the headers of `kernels/` to an image for `Kernel`, or finds it in the disk cache.
 /// It needs no GPU, and any number of threads and processes may call it at once.

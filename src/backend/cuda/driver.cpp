@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <map>
 #include <mutex>
 
@@ -34,12 +35,6 @@ int count_gpus() {
   return count;
 }
 
-int gpu_count() {
-  static const int count = count_gpus();
-  refuse_if_forked();
-  return count;
-}
-
 Gpu open_gpu(int index) {
   const std::string action = fmt::format("open cuda:{}", index);
   CUdevice device = 0;
@@ -64,6 +59,12 @@ Gpu open_gpu(int index) {
 }
 
 }  // namespace
+
+int gpu_count() {
+  static const int count = count_gpus();
+  refuse_if_forked();
+  return count;
+}
 
 const Gpu& Gpu::get(int index) {
   if (index < 0 || index >= gpu_count()) {
@@ -99,6 +100,16 @@ void Gpu::synchronise() const {
   check(api().synchronise_context(), "finish the GPU's work");
 }
 
+std::string Gpu::pci_address() const {
+  CUdevice device = 0;
+  std::array<char, 32> text{};
+  check(api().device(&device, index), "find a GPU");
+  check(api().pci_address(text.data(), text.size(), device), "find a GPU's address");
+  std::string address = text.data();
+  for (char& c : address) c = static_cast<char>(std::tolower(c));
+  return address;
+}
+
 Current::Current(const Gpu& gpu) {
   refuse_if_forked();
   check(api().push_context(gpu.context), "make a GPU current");
@@ -122,12 +133,16 @@ std::shared_ptr<CUstream_st> make_stream(const Gpu& gpu) {
   return owned(gpu, stream, api().destroy_stream);
 }
 
-Event::Event(const Gpu& gpu, Waiting waiting) {
+Event::Event(const Gpu& gpu, Waiting waiting)
+    : Event(gpu, CU_EVENT_DISABLE_TIMING | (waiting == Waiting::sleeps ? CU_EVENT_BLOCKING_SYNC : CU_EVENT_DEFAULT)) {}
+
+Event Event::timed(const Gpu& gpu) { return {gpu, CU_EVENT_DEFAULT}; }
+
+Event::Event(const Gpu& gpu, unsigned flags) {
   const Current current(gpu);
   const BesideCapture beside_capture;
   CUevent event = nullptr;
-  const unsigned sleeps = waiting == Waiting::sleeps ? CU_EVENT_BLOCKING_SYNC : CU_EVENT_DEFAULT;
-  check(api().create_event(&event, sleeps | CU_EVENT_DISABLE_TIMING), "create an event");
+  check(api().create_event(&event, flags), "create an event");
   event_ = owned(gpu, event, api().destroy_event);
 }
 
@@ -140,6 +155,13 @@ void Event::hold(Stream stream) const {
 void Event::wait() const {
   const BesideCapture beside_capture;
   check(api().synchronise_event(event_.get()), "finish the work before an event");
+}
+
+std::chrono::duration<double> Event::since(const Event& earlier) const {
+  const BesideCapture beside_capture;
+  float milliseconds = 0;
+  check(api().time_between(&milliseconds, earlier.event_.get(), event_.get()), "time the work between two events");
+  return std::chrono::duration<double, std::milli>(milliseconds);
 }
 
 }  // namespace framelane::cuda

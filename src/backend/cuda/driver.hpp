@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,6 +15,7 @@
 struct CUctx_st;
 struct CUevent_st;
 struct CUfunc_st;
+struct CUgraphExec_st;
 struct CUgraphicsResource_st;
 struct CUmod_st;
 
@@ -37,7 +40,12 @@ struct Gpu {
 
   /// Waits for the work of all its streams.
   void synchronise() const;
+  /// Such as `0000:3b:00.0`.
+  [[nodiscard]] std::string pci_address() const;
 };
+
+/// Starts CUDA on first use.
+[[nodiscard]] int gpu_count();
 
 /// Makes a GPU's context current on this thread, and puts the caller's back afterwards. The functions below that
 /// take no Gpu need one. Destructors need none.
@@ -71,15 +79,33 @@ class Event {
   enum class Waiting : std::uint8_t { sleeps, spins };
 
   explicit Event(const Gpu& gpu, Waiting waiting = Waiting::sleeps);
+  /// One that notes when the GPU reaches it. Waiting for it spins.
+  [[nodiscard]] static Event timed(const Gpu& gpu);
 
   void record(Stream stream);
   /// Makes later work on `stream` wait for what was recorded.
   void hold(Stream stream) const;
   /// Returns when what was recorded is done.
   void wait() const;
+  /// Both must be timed, and done.
+  [[nodiscard]] std::chrono::duration<double> since(const Event& earlier) const;
 
  private:
+  Event(const Gpu& gpu, unsigned flags);
+
   std::shared_ptr<CUevent_st> event_;
+};
+
+/// Work that has been captured as a graph, which runs again without the cost of its launches.
+class Replay {
+ public:
+  /// What `queue` puts on the stream is not run.
+  Replay(const Gpu& gpu, Stream stream, const std::function<void()>& queue);
+
+  void launch(Stream stream) const;
+
+ private:
+  std::shared_ptr<CUgraphExec_st> graph_;
 };
 
 /// An OpenGL texture that a GPU fills from its own memory. The texture's context must be current for every call.

@@ -25,6 +25,7 @@ struct DriverApi {
   PFN_cuDeviceGet_v2000 device = driver_function("cuDeviceGet");
   PFN_cuDeviceGetName_v2000 device_name = driver_function("cuDeviceGetName");
   PFN_cuDeviceGetAttribute_v2000 device_attribute = driver_function("cuDeviceGetAttribute");
+  PFN_cuDeviceGetPCIBusId_v4010 pci_address = driver_function("cuDeviceGetPCIBusId");
   PFN_cuDevicePrimaryCtxRetain_v7000 retain_primary_context = driver_function("cuDevicePrimaryCtxRetain");
   PFN_cuCtxPushCurrent_v4000 push_context = driver_function("cuCtxPushCurrent");
   PFN_cuCtxPopCurrent_v4000 pop_context = driver_function("cuCtxPopCurrent");
@@ -50,6 +51,14 @@ struct DriverApi {
   PFN_cuEventDestroy_v4000 destroy_event = driver_function("cuEventDestroy");
   PFN_cuEventRecord_v2000 record_event = driver_function("cuEventRecord");
   PFN_cuEventSynchronize_v2000 synchronise_event = driver_function("cuEventSynchronize");
+  PFN_cuEventElapsedTime_v2000 time_between = driver_function("cuEventElapsedTime");
+
+  PFN_cuStreamBeginCapture_v10010 begin_capture = driver_function("cuStreamBeginCapture");
+  PFN_cuStreamEndCapture_v10000 end_capture = driver_function("cuStreamEndCapture");
+  PFN_cuGraphDestroy_v10000 destroy_graph = driver_function("cuGraphDestroy");
+  PFN_cuGraphInstantiateWithFlags_v11040 instantiate_graph = driver_function("cuGraphInstantiateWithFlags");
+  PFN_cuGraphExecDestroy_v10000 destroy_graph_instance = driver_function("cuGraphExecDestroy");
+  PFN_cuGraphLaunch_v10000 launch_graph = driver_function("cuGraphLaunch");
 
   PFN_cuModuleLoadData_v2000 load_module = driver_function("cuModuleLoadData");
   PFN_cuModuleUnload_v2000 unload_module = driver_function("cuModuleUnload");

@@ -21,11 +21,12 @@ class CudaExecutor final : public Executor {
     for (std::size_t i = 0; i < passes_.size(); ++i) variant_for(plan_.passes[i], passes_[i], buffers);
   }
 
-  void run(std::span<const PlaneView> buffers, bool first_frame, Stream stream) override {
+  void run(std::span<const PlaneView> buffers, bool first_frame, Stream stream, const AfterPass& after_pass) override {
     for (std::size_t i = 0; i < passes_.size(); ++i) {
       Variant& variant = variant_for(plan_.passes[i], passes_[i], buffers);
       std::array<void*, 1> parameters{variant.arguments.bind(buffers, first_frame).data()};
       variant.kernel->launch(variant.shape, parameters, stream);
+      after_pass();
     }
   }
 

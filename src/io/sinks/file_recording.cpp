@@ -20,6 +20,7 @@ class FileRecording final : public Recording {
       : outlet_(outlet), path_(*outlet.path), context_(context), origin_(origin), segments_(outlet.segment(context)) {}
 
   void write(const Take& take) override {
+    const Turn turn(outlet_.writing, take.tags);
     // A frame's sound is that before it, so at a cut it belongs to the old file.
     const bool is_first = !parameters_;
     if (!is_first) write_sound(take.tags.sound.get());

@@ -50,6 +50,7 @@ class MeasurementSink final : public Sink {
       : outlet_(outlet), is_csv_(is_csv), is_live_(context.is_live()), segments_(outlet.segment(context)) {}
 
   void write(const Picture& picture) override {
+    const Turn turn(outlet_.writing, picture.tags);
     Measurements& found = *picture.measurements;
     const bool is_first = segments_.begins_file(picture.tags);
     if (is_first) {

@@ -41,7 +41,7 @@ class MotionJpegSink final : public Sink {
         keeps_size_(std::ranges::any_of(outlets, [](const Outlet* each) { return each->kind->container != nullptr; })),
         context_(context),
         recordings_(outlets, context),
-        encoder_(StillCodec::jpeg, name_, context,
+        encoder_(StillCodec::jpeg, name_, outlets.front()->encoding, context,
                  [this](const Picture& picture, auto file) { store(picture, file); }) {}
 
   void write(const Picture& picture) override {

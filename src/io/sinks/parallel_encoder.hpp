@@ -7,6 +7,7 @@
 #include <string>
 
 #include "io/context.hpp"
+#include "io/meter.hpp"
 #include "io/sinks/still_encoder.hpp"
 
 namespace framelane::io {
@@ -17,7 +18,7 @@ class ParallelEncoder {
   using Store = std::function<void(const Picture& picture, std::span<const std::uint8_t> file)>;
 
   /// `output` names the file in messages. Destroying the encoder waits for the calls to `store`.
-  ParallelEncoder(StillCodec codec, std::string output, const Context& context, Store store);
+  ParallelEncoder(StillCodec codec, std::string output, Meter& meter, const Context& context, Store store);
 
   /// Both throw what an earlier picture's encoding or storing threw.
   void add(const Picture& picture);
@@ -26,12 +27,14 @@ class ParallelEncoder {
  private:
   using Stored = std::shared_future<void>;
 
-  void encode_and_store(const Picture& picture, const Stored& before) const;
+  void encode_and_store(Picture picture, const Stored& before, int worker) const;
   void wait_until_in_flight(std::size_t most);
 
   StillCodec codec_;
   std::string output_;
+  Meter& meter_;
   std::size_t threads_;
+  std::size_t added_ = 0;
   Store store_;
   /// Last, because destroying it waits for the tasks, which use the rest.
   std::deque<Stored> in_flight_;

@@ -71,6 +71,7 @@ class Publisher final : public Recording {
   Publisher(Outlet& outlet, Context& context) : outlet_(outlet), context_(context) {}
 
   void write(const Take& take) override {
+    const Turn turn(outlet_.writing, take.tags);
     try {
       // Once the run is stopped, each further attempt could hold up its end for seconds.
       if (!session_ && take.is_key() && !(has_connected_ && context_.stopped())) connect(take);

@@ -44,6 +44,7 @@ class RawSink final : public Sink {
         steady_(outlet.name, context) {}
 
   void write(const Picture& picture) override {
+    const Turn turn(outlet_.writing, picture.tags);
     const Frame frame = holds_one_ ? picture.frame : steady_(picture.frame);
     if (holds_one_ || segments_.begins_file(picture.tags)) {
       outlet_.path->end();

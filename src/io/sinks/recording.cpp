@@ -14,13 +14,13 @@ constexpr QueueLimits detached_limits{WhenFull::drops_it, 256, std::size_t{64} <
 
 class Discarding final : public Recording {
  public:
-  explicit Discarding(Tally& tally) : tally_(tally) {}
+  explicit Discarding(Outlet& outlet) : outlet_(outlet) {}
 
-  void write(const Take& take) override { tally_.pass(take.tags); }
+  void write(const Take& take) override { outlet_.discard(take.tags); }
   void finish(const Sound*) override {}
 
  private:
-  Tally& tally_;
+  Outlet& outlet_;
 };
 
 /// Writes on a thread of its own. After a frame that finds no room, all are dropped up to the next key frame.
@@ -63,7 +63,7 @@ class Detached final : public Recording {
 };
 
 std::unique_ptr<Recording> recording_for(Outlet& outlet, Context& context) {
-  if (outlet.kind->place == Place::nowhere) return std::make_unique<Discarding>(outlet.tally);
+  if (outlet.kind->place == Place::nowhere) return std::make_unique<Discarding>(outlet);
   auto recording = outlet.kind->place == Place::server ? publish(outlet, context)
                    : outlet.trigger                    ? record_spells(outlet, *outlet.trigger, context)
                                                        : record_in_files(outlet, context);

@@ -9,6 +9,7 @@
 #include "framelane/pipeline.hpp"
 #include "io/address.hpp"
 #include "io/context.hpp"
+#include "io/meter.hpp"
 #include "io/picture.hpp"
 #include "io/pool.hpp"
 #include "io/sinks/output_path.hpp"
@@ -20,7 +21,7 @@ namespace framelane::io {
 class VideoEncoder;
 struct Outlet;
 
-/// Takes frames in order, in host memory or in its encoder's surfaces, and counts each in its outlets' tallies. It
+/// Takes frames in order, in host memory or in its encoder's surfaces, and counts and times each in its outlets. It
 /// touches no file before its first frame.
 class Sink {
  public:
@@ -63,9 +64,18 @@ struct Outlet {
   std::unique_ptr<OutputPath> path{};
   std::optional<Address> address{};
   Tally tally{};
+  /// Outlets that share an encoder count it in the first one's. Only a window draws.
+  Meter encoding{};
+  Meter writing{};
+  Meter drawing{};
   /// Set if it keeps only the frames of a spell.
   std::optional<Trigger> trigger{};
 
+  /// All that `null` does with a frame.
+  void discard(const Tags& frame) {
+    const Turn turn(writing, frame);
+    tally.pass(frame);
+  }
   /// How often it begins a new file. A stream on standard output goes on.
   [[nodiscard]] std::optional<Seconds> segment(const Context& context) const {
     return path->is_series() ? context.segment() : std::nullopt;

@@ -33,7 +33,9 @@ class SpellRecording final : public Recording {
     if (!tags.is_wanted) return;
     clip_ = record_in_files(outlet_, context_, Origin::first_frame);
     for (; !held_.empty(); held_.pop_front()) {
-      held_.front().tags.arrival = tags.arrival;  // Being held on purpose is no latency.
+      // Being held on purpose is no latency.
+      held_.front().tags.arrival = tags.arrival;
+      held_.front().tags.trail.ready = tags.trail.ready;
       clip_->write(held_.front());
     }
   }

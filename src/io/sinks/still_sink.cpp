@@ -8,7 +8,9 @@ namespace {
 class StillSink final : public Sink {
  public:
   StillSink(StillCodec codec, Outlet& outlet, const Context& context)
-      : outlet_(outlet), encoder_(codec, outlet.name, context, [&outlet](const Picture& picture, auto file) {
+      : outlet_(outlet),
+        encoder_(codec, outlet.name, outlet.encoding, context, [&outlet](const Picture& picture, auto file) {
+          const Turn turn(outlet.writing, picture.tags);
           outlet.path->begin(picture.tags).write(file);
           outlet.path->end();
           outlet.tally.pass(picture.tags);

@@ -53,7 +53,8 @@ class ListingSource final : public Source {
   }
 
   [[nodiscard]] SourceInfo info() const override {
-    return {.name = input_.path, .kind = "pictures", .frames = std::ssize(files_), .is_selected = true};
+    return {
+        .name = input_.path, .kind = "pictures", .frames = std::ssize(files_), .decodes = true, .is_selected = true};
   }
 
   std::optional<Picture> next(FramePool& /*frames*/) override {

@@ -15,7 +15,9 @@ class JpegSource final : public Source {
     check_declared_size(input_.path, type.size.width, type.size.height);
   }
 
-  [[nodiscard]] SourceInfo info() const override { return {.name = input_.path, .kind = "jpeg", .frames = 1}; }
+  [[nodiscard]] SourceInfo info() const override {
+    return {.name = input_.path, .kind = "jpeg", .frames = 1, .decodes = true};
+  }
 
   std::optional<Picture> next(FramePool& frames) override {
     if (std::exchange(is_read_, true)) return std::nullopt;

@@ -16,8 +16,10 @@ std::unique_ptr<io::Sink> Channel::make_sink() {
 }
 
 void Channel::post(const io::Picture& picture) {
+  io::Turn turn(outlet_.writing, picture.tags);
   auto shot = std::make_shared<Shot>();
   shot->picture = picture;
+  shot->picture.tags.trail = turn.end();
   outlet_.tally.pass(picture.tags);
   const std::scoped_lock lock(mutex_);
   newest_.swap(shot);
@@ -33,8 +35,10 @@ Channel::File Channel::next(std::int64_t& seen, Seconds patience) {
   const std::shared_ptr<Shot> shot = newest_;
   lock.unlock();
   std::call_once(shot->encoded, [&] {
+    io::Turn turn(outlet_.encoding, shot->picture.tags);
     shot->file = std::make_shared<const std::vector<std::uint8_t>>(
         io::encode_still(io::StillCodec::jpeg, shot->picture, outlet_.name));
+    std::ignore = turn.end();
     shot->picture = {};
   });
   return shot->file;

@@ -35,8 +35,9 @@ class Pane::Filler final : public io::Sink {
     if (std::max(frame.type.size.width, frame.type.size.height) > longest_side_) {
       context_.note(
           fmt::format("the window cannot show frames of more than {} pixels a side; resize them", longest_side_));
-      return pane_.tally_.drop(picture.tags);
+      return pane_.outlet_.tally.drop(picture.tags);
     }
+    io::Turn turn(pane_.outlet_.writing, picture.tags);
     Texture& texture = pane_.textures_[pane_.filled_];
     std::optional<cuda::Texture>& shared = shared_[pane_.filled_];
     if (texture.name == 0 || texture.type != frame.type) {
@@ -51,6 +52,7 @@ class Pane::Filler final : public io::Sink {
       upload(frame, texture);
     }
     texture.tags = picture.tags;
+    texture.tags.trail = turn.end();
     if (pane_.publish()) glfwPostEmptyEvent();
   }
 
@@ -96,16 +98,21 @@ std::unique_ptr<io::Sink> Pane::make_sink(std::optional<int> gpu, io::Context& c
 
 bool Pane::publish() {
   const std::scoped_lock lock(mutex_);
-  tally_.pass(textures_[filled_].tags);
-  if (is_fresh_) tally_.take_back(textures_[between_].tags);
+  outlet_.tally.pass(textures_[filled_].tags);
+  if (is_fresh_) outlet_.tally.take_back(textures_[between_].tags);
   std::swap(filled_, between_);
   return !std::exchange(is_fresh_, true);
 }
 
 const Texture* Pane::newest() {
   const std::scoped_lock lock(mutex_);
+  is_uncounted_ |= is_fresh_;
   if (std::exchange(is_fresh_, false)) std::swap(drawn_, between_);
   return textures_[drawn_].name != 0 ? &textures_[drawn_] : nullptr;
+}
+
+void Pane::count_drawing(io::Span span) {
+  if (std::exchange(is_uncounted_, false)) outlet_.drawing.add(textures_[drawn_].tags, span);
 }
 
 }  // namespace framelane::preview

@@ -23,12 +23,14 @@ struct Texture {
 class Pane {
  public:
   /// `context` shares its textures with the window's, and is current nowhere.
-  Pane(GLFWwindow* context, io::Tally& tally) : context_(context), tally_(tally) {}
+  Pane(GLFWwindow* context, io::Outlet& outlet) : context_(context), outlet_(outlet) {}
 
   /// Fills textures on the calling thread, from the GPU's memory if there is one and otherwise from the host's.
   [[nodiscard]] std::unique_ptr<io::Sink> make_sink(std::optional<int> gpu, io::Context& context);
   /// Null before the first frame. OpenGL must have finished with the one before.
   [[nodiscard]] const Texture* newest();
+  /// Counts a draw and its swap, if they showed a new frame.
+  void count_drawing(io::Span span);
 
  private:
   class Filler;
@@ -37,13 +39,14 @@ class Pane {
   bool publish();
 
   GLFWwindow* context_;
-  io::Tally& tally_;
+  io::Outlet& outlet_;
   std::mutex mutex_;
   std::array<Texture, 3> textures_{};
   std::size_t filled_ = 0;
   std::size_t between_ = 1;
   std::size_t drawn_ = 2;
   bool is_fresh_ = false;
+  bool is_uncounted_ = false;
 };
 
 /// What OpenGL calls the samples of such a frame.

@@ -42,10 +42,10 @@ class Toolkit {
     in_use = false;
   }
 
-  /// One that shares another's textures is only a context, and stays hidden.
+  /// One without a title is only a context, and stays hidden.
   [[nodiscard]] static GLFWwindow* make_window(const std::string& title, Size size, GLFWwindow* sharing = nullptr) {
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
-    glfwWindowHint(GLFW_VISIBLE, sharing == nullptr ? GLFW_TRUE : GLFW_FALSE);
+    glfwWindowHint(GLFW_VISIBLE, title.empty() ? GLFW_FALSE : GLFW_TRUE);
     GLFWwindow* window = glfwCreateWindow(size.width, size.height, title.c_str(), nullptr, sharing);
     if (window == nullptr) cannot_open();
     return window;
@@ -107,7 +107,7 @@ class Window final : public Preview {
       const Toolkit toolkit;
       GLFWwindow* window = Toolkit::make_window("framelane: " + programme_.title, first_size);
       for (const Programme::Picture& picture : programme_.pictures) {
-        panes_.emplace_back(Toolkit::make_window("", {1, 1}, window), picture.outlet->tally);
+        panes_.emplace_back(Toolkit::make_window("", {1, 1}, window), *picture.outlet);
       }
       const CurrentContext current(window);
       if (gpu_ && !cuda::Texture::can_be_shared_with(cuda::Gpu::get(*gpu_))) {
@@ -138,7 +138,9 @@ class Window final : public Preview {
       for (; !stop.stop_requested(); glfwWaitEventsTimeout(idle_seconds)) {
         if (glfwWindowShouldClose(window) == GLFW_TRUE) remote_.stop();
         for (const int key : std::exchange(keys, {})) viewer.press(key);
+        const io::Clock::time_point began = io::Clock::now();
         draw(window, widgets, viewer);
+        for (Pane& pane : panes_) pane.count_drawing(io::Span::since(began));
       }
     } catch (...) {
       remote_.fail(std::current_exception());
@@ -166,6 +168,13 @@ class Window final : public Preview {
 };
 
 }  // namespace
+
+std::string describe_display() {
+  const Toolkit toolkit;
+  const CurrentContext current(Toolkit::make_window("", {1, 1}));
+  const auto text = [](GLenum name) { return reinterpret_cast<const char*>(glGetString(name)); };
+  return fmt::format("{}, OpenGL {}", text(GL_RENDERER), text(GL_VERSION));
+}
 
 std::unique_ptr<Preview> open_window(Programme programme, std::optional<int> gpu, Remote& remote,
                                      io::Context& context) {

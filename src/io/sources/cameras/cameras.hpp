@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "io/source.hpp"
 
@@ -13,5 +16,16 @@ inline constexpr Ratio camera_tick{1, 90'000};
 /// UsageError that lists those it has.
 [[nodiscard]] std::unique_ptr<Source> open_v4l2(const Input& input, Context& context);
 [[nodiscard]] std::unique_ptr<Source> open_aravis(const Input& input, Context& context);
+
+struct FoundCamera {
+  /// As an input.
+  std::string path;
+  /// Opens it, and gives lines with its model and its modes. It changes no setting.
+  std::function<std::vector<std::string>()> describe;
+};
+
+[[nodiscard]] std::vector<FoundCamera> find_v4l2();
+/// Asks the network and the USB buses, which takes a second.
+[[nodiscard]] std::vector<FoundCamera> find_aravis();
 
 }  // namespace framelane::io

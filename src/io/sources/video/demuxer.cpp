@@ -149,6 +149,7 @@ void Demuxer::choose_streams() {
 SourceInfo Demuxer::info() const {
   SourceInfo info{
       .name = name_, .kind = avcodec_get_name(stream_->codecpar->codec_id), .is_stream = !file_ || !file_->size()};
+  info.decodes = true;
   info.size = {parameters_->width, parameters_->height};
   if (is_still_) {
     info.frames = 1;
@@ -168,7 +169,9 @@ ffmpeg::Owned<AVPacket> Demuxer::next() {
   const ffmpeg::Log::Listening listening(log_);
   while (true) {
     ffmpeg::Owned<AVPacket> packet = own(av_packet_alloc());
+    const Clock::time_point began = Clock::now();
     const int status = av_read_frame(container_.get(), packet.get());
+    context_.add_reading_time(Clock::now() - began);
     rethrow();
     if (status == AVERROR(EAGAIN)) continue;
     if (status < 0) {

@@ -109,6 +109,20 @@ class AravisSource final : public CameraSource {
 }  // namespace
 }  // namespace aravis
 
+std::vector<FoundCamera> find_aravis() {
+  std::vector<FoundCamera> found;
+  for (const std::string& id : aravis::discover()) {
+    const auto describe = [id] {
+      const aravis::Camera camera("aravis:" + id);
+      std::vector<std::string> lines = list_modes(camera);
+      lines.insert(lines.begin(), aravis::text_of(camera.call(arv_camera_get_model_name, camera.get())));
+      return lines;
+    };
+    found.push_back({"aravis:" + printable(id), describe});
+  }
+  return found;
+}
+
 std::unique_ptr<Source> open_aravis(const Input& input, Context& context) {
   return std::make_unique<aravis::AravisSource>(input, context);
 }

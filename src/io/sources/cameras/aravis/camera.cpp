@@ -16,17 +16,6 @@ constexpr std::string_view fake_id = "Fake_1";
 /// Aravis has one list of cameras and of interfaces for the whole process.
 std::mutex system_mutex;
 
-/// Asks the network and the USB buses, which takes a second.
-std::vector<std::string> discover() {
-  const std::scoped_lock lock(system_mutex);
-  arv_update_device_list();
-  std::vector<std::string> ids;
-  for (unsigned i = 0; i < arv_get_n_devices(); ++i) {
-    if (const char* id = arv_get_device_id(i)) ids.emplace_back(id);
-  }
-  return ids;
-}
-
 Object<ArvCamera> connect(const std::string& id, Failure& failure) {
   const std::scoped_lock lock(system_mutex);
   // Only for as long as it takes, or the fake camera would become the first one.
@@ -48,6 +37,16 @@ std::string not_among(const std::string& id, const std::vector<std::string>& fou
 void on_control_lost(ArvDevice* /*device*/, gpointer is_lost) { *static_cast<std::atomic<bool>*>(is_lost) = true; }
 
 }  // namespace
+
+std::vector<std::string> discover() {
+  const std::scoped_lock lock(system_mutex);
+  arv_update_device_list();
+  std::vector<std::string> ids;
+  for (unsigned i = 0; i < arv_get_n_devices(); ++i) {
+    if (const char* id = arv_get_device_id(i)) ids.emplace_back(id);
+  }
+  return ids;
+}
 
 Camera::Camera(const std::string& path) : name_(printable(path)) {
   const auto cannot_open = [&](const std::string& cause) {

@@ -7,10 +7,14 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "io/sources/cameras/aravis/glib.hpp"
 
 namespace framelane::io::aravis {
+
+/// The ids of the cameras that answer.
+[[nodiscard]] std::vector<std::string> discover();
 
 /// A connection that controls one camera. It is for one thread at a time.
 class Camera {

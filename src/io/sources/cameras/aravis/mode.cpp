@@ -57,19 +57,6 @@ std::optional<Rates> offered_rates(const Camera& camera) {
   return failure || rates.least > rates.most ? std::nullopt : std::optional(rates);
 }
 
-std::vector<std::string> list_modes(const Camera& camera) {
-  std::vector<std::string> formats;
-  for (const std::uint32_t code : offered_codes(camera)) formats.emplace_back(name(*format_of(code)));
-  if (formats.empty()) return {"only " + text_of(camera.call(arv_camera_get_pixel_format_as_string, camera.get()))};
-  std::vector<std::string> lines{fmt::format("{}", fmt::join(formats, ", ")), "  " + offered_sizes(camera).text()};
-  if (const std::optional<Rates> rates = offered_rates(camera)) {
-    const Size size = current_mode(camera).size;
-    lines.push_back(
-        fmt::format("  {} fps at {}x{}, with its present exposure", rates->text(), size.width, size.height));
-  }
-  return lines;
-}
-
 void set_region(const Camera& camera, int x, int y, Size size) {
   camera.call(arv_camera_set_region, camera.get(), x, y, size.width, size.height);
 }
@@ -144,6 +131,19 @@ void restore(const Camera& camera, const Mode& before) {
 }
 
 }  // namespace
+
+std::vector<std::string> list_modes(const Camera& camera) {
+  std::vector<std::string> formats;
+  for (const std::uint32_t code : offered_codes(camera)) formats.emplace_back(name(*format_of(code)));
+  if (formats.empty()) return {"only " + text_of(camera.call(arv_camera_get_pixel_format_as_string, camera.get()))};
+  std::vector<std::string> lines{fmt::format("{}", fmt::join(formats, ", ")), "  " + offered_sizes(camera).text()};
+  if (const std::optional<Rates> rates = offered_rates(camera)) {
+    const Size size = current_mode(camera).size;
+    lines.push_back(
+        fmt::format("  {} fps at {}x{}, with its present exposure", rates->text(), size.width, size.height));
+  }
+  return lines;
+}
 
 Mode set_up(const Camera& camera, const Input& input) {
   // A program that was killed leaves it running, with its mode locked. One that is not running may refuse this.

@@ -19,6 +19,9 @@ struct Mode {
   std::optional<double> fps{};
 };
 
+/// Lines for the user.
+[[nodiscard]] std::vector<std::string> list_modes(const Camera& camera);
+
 /// Sets the mode that the input asks for and then its controls, and returns the mode that comes of both. A mode that
 /// the camera lacks is a UsageError, and leaves it in the one that it had.
 [[nodiscard]] Mode set_up(const Camera& camera, const Input& input);

@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "io/sources/cameras/camera_source.hpp"
 #include "io/sources/cameras/cameras.hpp"
 #include "io/sources/cameras/modes.hpp"
 #include "io/sources/cameras/v4l2/controls.hpp"
 #include "io/sources/cameras/v4l2/mode.hpp"
 #include "io/sources/cameras/v4l2/motion_jpeg.hpp"
+#include "io/sources/cameras/v4l2/offers.hpp"
 #include "io/sources/cameras/v4l2/stream.hpp"
 
 namespace framelane::io {
@@ -97,6 +99,30 @@ class V4l2Source final : public CameraSource {
 
 }  // namespace
 }  // namespace v4l2
+
+std::vector<FoundCamera> find_v4l2() {
+  std::vector<FoundCamera> found;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator("/dev", absent)) {
+    const std::filesystem::path& node = entry.path();
+    if (!node.filename().native().starts_with("video")) continue;
+    try {
+      const v4l2::Device device(node);
+    } catch (const UsageError&) {  // It captures no video.
+      continue;
+    } catch (const Error&) {  // Describing it says why.
+    }
+    const auto describe = [node] {
+      const v4l2::Device device(node);
+      std::vector<std::string> lines = list_modes(device);
+      lines.insert(lines.begin(), device.model());
+      return lines;
+    };
+    found.push_back({node, describe});
+  }
+  std::ranges::sort(found, {}, &FoundCamera::path);
+  return found;
+}
 
 std::unique_ptr<Source> open_v4l2(const Input& input, Context& context) {
   return std::make_unique<v4l2::V4l2Source>(input, context);
