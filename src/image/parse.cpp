@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -98,14 +99,14 @@ Size parse_size(std::string_view text) {
 }
 
 Format parse_format(std::string_view text) {
-  std::vector<std::string_view> names;
-  for (const Format format : formats()) {
-    if (name(format) == text) return format;
-    names.push_back(name(format));
-  }
+  static const std::vector<Format> inputs = formats();  // A binding may ask for every frame.
+  const auto name_of = [](Format format) { return name(format); };
+  if (const auto found = std::ranges::find(inputs, text, name_of); found != inputs.end()) return *found;
   static const auto others = other_names();
   if (const auto other = others.find(text); other != others.end()) return other->second;
 
+  std::vector<std::string_view> names;
+  for (const Format format : inputs) names.push_back(name(format));
   std::vector<std::string_view> spellings;
   for (const auto& [spelling, format] : others) spellings.emplace_back(spelling);
   throw UsageError(unknown_name("format", text, names, spellings));

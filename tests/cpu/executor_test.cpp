@@ -200,7 +200,7 @@ TEST_F(CpuExecutor, FoldsAnyLengthAroundAnyAnchor) {
 }
 
 TEST_F(CpuExecutor, FoldsMasksAsItFoldsAnyPlane) {
-  for (const int width : {1, 7, 8, 9, 63, 64, 70, 72, 513, 1100}) {
+  for (const int width : {1, 9, 64, 65, 70, 71, 72, 127, 513, 1100}) {
     for (const int reach : {1, 4, 11, 70, 200}) {
       SCOPED_TRACE(fmt::format("width {}, reach {}", width, reach));
       GraphMaker maker(width + reach);

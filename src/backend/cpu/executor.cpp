@@ -73,10 +73,7 @@ class Strip {
       const Node& node = program.nodes[tasks_[i].node];
       const int y = tasks_[i].y;
       node.run({node, rings_, buffers, first_frame}, y);
-      for (const TrackId output : node.outputs) {
-        const Margins& margins = program.tracks[output].margins;
-        if (!margins.empty()) margins.fill(rings_[output].row(y));
-      }
+      for (const TrackId output : node.margined) program.tracks[output].margins.fill(rings_[output].row(y));
     }
   }
 

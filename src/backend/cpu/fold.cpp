@@ -14,6 +14,8 @@ using Offsets = std::vector<int>;
 
 /// A packed row is so short that a node of its own costs more than a few more taps.
 constexpr int most_mask_taps = 15;
+/// On a long row it is the other way round.
+constexpr int most_long_taps = 7;
 
 std::vector<Offsets> cascade(const graph::Fold& fold, Size size, int most_taps) {
   constexpr int growth = 5;
@@ -38,18 +40,20 @@ std::vector<Offsets> cascade(const graph::Fold& fold, Size size, int most_taps) 
 /// `fold_rows(rows, out)` makes a row from the taps' rows.
 template <class FoldRows>
 Node down_node(const Offsets& offsets, int height, FoldRows fold_rows) {
-  return {.window =
-              [=](int y) {
-                return Window{y + offsets.front(), y + offsets.back()}.within(height);
-              },
-          .run =
-              [=](const Place& place, int y) {
-                const Ring ring = place.in();
-                std::array<const std::uint8_t*, std::max(most_fold_taps, most_mask_taps)> rows;
-                for (std::size_t i = 0; i < offsets.size(); ++i)
-                  rows[i] = ring.row(std::clamp(y + offsets[i], 0, height - 1));
-                fold_rows(rows.data(), place.out().row(y));
-              }};
+  const Window reach{offsets.front(), offsets.back()};
+  const bool is_dense = reach.last - reach.first + 1 == std::ssize(offsets);
+  const auto run = [=](const Place& place, int y) {
+    const Ring ring = place.in();
+    std::array<const std::uint8_t*, std::max(most_fold_taps, most_mask_taps)> rows;
+    if (is_dense && y + reach.first >= 0 && y + reach.last < height) {
+      const std::uint8_t* row = ring.row(y + reach.first);
+      for (std::size_t i = 0; i < offsets.size(); ++i, row = ring.after(row)) rows[i] = row;
+    } else {
+      for (std::size_t i = 0; i < offsets.size(); ++i) rows[i] = ring.row(std::clamp(y + offsets[i], 0, height - 1));
+    }
+    fold_rows(rows.data(), place.out().row(y));
+  };
+  return {.window = [=](int y) { return Window{y + reach.first, y + reach.last}.within(height); }, .run = run};
 }
 
 Margins margins_for(const Offsets& offsets, int width, int sample_bits) {
@@ -131,10 +135,12 @@ void fold_mask(const graph::Fold& fold, Size size, TrackId input, TrackId output
 void lower(const graph::Fold& fold, const Wiring& wiring, Program& program) {
   const TrackId input = wiring.inputs.front();
   const TrackId output = wiring.outputs.front();
-  if (program.tracks[input].is_mask) {
+  // A row within one line of the cache is as short as a packed one already.
+  const bool is_short = row_bytes(wiring.from) <= line_bytes;
+  if (program.tracks[input].is_mask && !is_short) {
     fold_mask(fold, wiring.from.size, input, output, program);
   } else {
-    add_nodes(cascade(fold, wiring.from.size, most_fold_taps), input, output, program,
+    add_nodes(cascade(fold, wiring.from.size, is_short ? most_fold_taps : most_long_taps), input, output, program,
               [&](const Offsets& offsets) { return sample_node(fold, offsets, wiring.from); });
   }
 }

@@ -257,7 +257,12 @@ class Builder {
 Program make_program(const std::vector<graph::Plane>& planes, const graph::Pass& pass) {
   Builder builder(planes, pass);
   for (const graph::Stage& stage : pass) builder.add(stage);
-  return std::move(builder).finish();
+  Program program = std::move(builder).finish();
+  for (Node& node : program.nodes) {
+    const auto has_margins = [&](TrackId output) { return !program.tracks[output].margins.empty(); };
+    std::ranges::copy_if(node.outputs, std::back_inserter(node.margined), has_margins);
+  }
+  return program;
 }
 
 }  // namespace framelane::cpu

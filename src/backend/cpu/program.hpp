@@ -70,6 +70,8 @@ struct Node {
   /// The input rows behind an output row. Neither end ever moves up.
   std::function<Window(int y)> window = [](int y) { return Window{y, y}; };
   std::function<void(const Place&, int y)> run{};
+  /// Those of its outputs whose readers need margins.
+  std::vector<TrackId> margined{};
   /// If set, it is called before any strip starts.
   std::function<void(std::span<const PlaneView> buffers)> start{};
   /// If set, it is called once all strips are done, with the first output of each.

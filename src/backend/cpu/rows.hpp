@@ -87,7 +87,7 @@ using SumRow = std::uint32_t (*)(const std::uint8_t* in, int width);
 /// The extreme of several rows.
 using FoldRow = void (*)(InRows in, std::uint8_t* out, int width);
 
-constexpr int most_fold_taps = 7;
+constexpr int most_fold_taps = 9;
 
 /// Between a mask's bytes and its bits, the lowest first. Unpacking never writes past the row.
 using PackingRow = void (*)(const std::uint8_t* in, std::uint8_t* out, int width);
@@ -134,6 +134,11 @@ class Ring {
   [[nodiscard]] std::uint8_t* row(int y) const {
     // This is y % count for as many rows as a plane can have, without a division for every tap of every row.
     return data_ + (y - (y * reciprocal_ >> 32) * count_) * stride_;
+  }
+
+  /// The next row, which is quicker to find.
+  [[nodiscard]] const std::uint8_t* after(const std::uint8_t* row) const {
+    return row == data_ + (count_ - 1) * stride_ ? data_ : row + stride_;
   }
 
  private:

@@ -41,13 +41,10 @@ class StencilRunner {
   void operator()(const Place& place, int y) const {
     std::array<const std::uint8_t*, most_stencil_rows> in;  // Clearing it would hold up every row.
     std::array<std::uint8_t*, most_channels> out{};
-    const Window rows = reach(stencil_.footprint, y);
-    const bool at_edge = rows.first < 0 || rows.last >= input_height_;
-    std::size_t count = 0;
-    for (const TrackId input : place.node.inputs) {
-      for (int at = rows.first; at <= rows.last; ++at) {
-        in[count++] = at_edge ? bordered_row(place.rings[input], at) : place.rings[input].row(at);
-      }
+    if (stencil_.footprint.radius_y == 0 && stencil_.footprint.down == Rate::same) {
+      for (std::size_t i = 0; i < place.node.inputs.size(); ++i) in[i] = place.in(i).row(y);
+    } else {
+      find_rows(place, reach(stencil_.footprint, y), in.data());
     }
     for (std::size_t i = 0; i < place.node.outputs.size(); ++i) out[i] = place.out(i).row(y);
     by_parity_[y % 2](params(place), in.data(), out.data(), width_);
@@ -66,6 +63,15 @@ class StencilRunner {
 
  private:
   static constexpr std::size_t zeros_margin = std::size_t{4} * block_pixels;
+
+  void find_rows(const Place& place, Window rows, const std::uint8_t** found) const {
+    const bool at_edge = rows.first < 0 || rows.last >= input_height_;
+    for (const TrackId input : place.node.inputs) {
+      for (int at = rows.first; at <= rows.last; ++at) {
+        *found++ = at_edge ? bordered_row(place.rings[input], at) : place.rings[input].row(at);
+      }
+    }
+  }
 
   [[nodiscard]] const std::uint8_t* bordered_row(const Ring& ring, int y) const {
     const int inside = kernels::inside(stencil_.footprint.border, y, input_height_);
