@@ -12,5 +12,8 @@ target_compile_options(framelane_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 foreach(folder support steps analysis language cpu cuda cameras diagnosis files jpeg library live package pipeline)
   add_subdirectory(${folder})
 endforeach()
+if(FRAMELANE_PYTHON_MODULE)
+  add_subdirectory(python)
+endif()
 
 gtest_discover_tests(framelane_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
