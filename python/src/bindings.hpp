@@ -11,7 +11,9 @@ namespace framelane::python {
 inline constexpr Seconds between_signal_checks{0.025};
 
 /// A value's name may be given with its `@` or without.
-[[nodiscard]] inline std::string without_mark(const std::string& name) { return name.substr(name.starts_with('@') ? 1 : 0); }
+[[nodiscard]] inline std::string without_mark(const std::string& name) {
+  return name.substr(name.starts_with('@') ? 1 : 0);
+}
 
 void bind_pipeline(nb::module_& module);
 /// Inputs, selections and whole runs.
