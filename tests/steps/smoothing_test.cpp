@@ -42,12 +42,13 @@ TEST_P(Smoothing, BoxIsWithinALevelOfOpenCvOnFloats) {
                           {gray10, {7, 7}},
                           {rgb48le, {3, 3}}}) {
     const cv::Size window = job.second;
-    expect_like(fmt::format("box {}x{}", window.width, window.height), job.first, odd_sizes, 1,
-                [&](const cv::Mat& input) {
-                  cv::Mat result;
-                  cv::blur(as_double(input), result, window);
-                  return result;
-                });
+    std::vector<Size> sizes(odd_sizes.begin(), odd_sizes.end());
+    sizes.push_back({2051, 130});  // Several chunks of a row, and several strips.
+    expect_like(fmt::format("box {}x{}", window.width, window.height), job.first, sizes, 1, [&](const cv::Mat& input) {
+      cv::Mat result;
+      cv::blur(as_double(input), result, window);
+      return result;
+    });
   }
 }
 

@@ -72,7 +72,7 @@ class Strip {
       cursor.before_task(i);
       const Node& node = program.nodes[tasks_[i].node];
       const int y = tasks_[i].y;
-      node.run({node, rings_, buffers, first_frame}, y);
+      node.run({node, rings_, buffers, first_frame, tasks_[i].follows_row}, y);
       for (const TrackId output : node.margined) program.tracks[output].margins.fill(rings_[output].row(y));
     }
   }

@@ -32,9 +32,11 @@ Lookahead::Lookahead(const Program& program, const std::vector<Task>& tasks) {
     return;
   }
 
-  // A little above the mean pace, it gets ahead and then stays there. The lead is half of a first-level cache.
+  // A little above the mean pace, it gets ahead and then stays there. The lead is up to half of a first-level cache.
   const std::size_t pace = (total + total / 8) / tasks.size() + 1;
-  constexpr std::size_t most_lead = 384;
+  constexpr std::size_t longest_burst = 32;
+  is_spread_ = pace > longest_burst && std::ranges::all_of(program.nodes, &Node::fetches_as_it_goes);
+  const std::size_t most_lead = is_spread_ ? 256 : 384;
   std::size_t asked = 0;
   for (const std::size_t used : used_by) {
     const std::size_t lines = std::min({pace, used + most_lead - asked, total - asked});

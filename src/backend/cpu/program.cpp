@@ -31,6 +31,7 @@ Node channel_node(std::vector<TrackId> inputs, std::vector<TrackId> outputs, Cha
           .outputs = std::move(outputs),
           .reads_exactly = true,
           .writes_exactly = true,
+          .fetches_as_it_goes = true,
           .run = run};
 }
 

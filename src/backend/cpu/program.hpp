@@ -18,9 +18,6 @@ namespace framelane::cpu {
 
 using TrackId = std::size_t;
 
-/// Of the processor's cache.
-constexpr std::size_t line_bytes = 64;
-
 constexpr std::size_t lines_for(std::size_t bytes) { return (bytes + line_bytes - 1) / line_bytes; }
 
 /// The rows that one node hands to others: a plane, or something that lies between the nodes of one stage.
@@ -54,6 +51,8 @@ struct Place {
   std::span<const Ring> rings;
   std::span<const PlaneView> buffers;
   bool first_frame;
+  /// Whether the node has just made the row above, which its output then still holds.
+  bool follows_row;
 
   [[nodiscard]] const Ring& in(std::size_t index = 0) const;
   [[nodiscard]] const Ring& out(std::size_t index = 0) const;
@@ -67,6 +66,8 @@ struct Node {
   /// Whether it touches no byte outside a row, and so may be given a caller's memory.
   bool reads_exactly = false;
   bool writes_exactly = false;
+  /// Whether its row function takes `due_soon` over.
+  bool fetches_as_it_goes = false;
   /// The input rows behind an output row. Neither end ever moves up.
   std::function<Window(int y)> window = [](int y) { return Window{y, y}; };
   std::function<void(const Place&, int y)> run{};

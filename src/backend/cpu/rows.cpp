@@ -54,7 +54,9 @@ RowFunctions functions() {
           curve_row,
           find_sum,
           find_remap,
-          add_rows};
+          add_rows,
+          slide_sums,
+          mean_of_chunk};
 }
 
 }  // namespace

@@ -17,6 +17,35 @@ using OutRows = std::uint8_t* const*;
 /// The most pixels that a row function takes at once. It may run on to the end of such a block.
 constexpr int block_pixels = 64;
 
+/// Of the processor's cache.
+constexpr std::size_t line_bytes = 64;
+
+/// Part of a buffer's row that is yet to be prefetched.
+struct Due {
+  const std::uint8_t* row = nullptr;
+  std::size_t next = 0;
+  std::size_t end = 0;
+
+  void fetch_line() {
+    if (next >= end) return;
+    __builtin_prefetch(row + next);
+    next += line_bytes;
+  }
+  void fetch_all() {
+    for (; next < end; next += line_bytes) __builtin_prefetch(row + next);
+  }
+};
+
+/// Those of single pixels are so quick that memory sets their pace.
+template <class Footprint>
+constexpr bool fetches_as_it_goes(const Footprint& footprint) {
+  return footprint.radius_x + footprint.radius_y == 0 && footprint.down == decltype(footprint.down)::same;
+}
+
+/// What the next split, merge, mean or such stencil fetches as it goes, a line of each for every block. Many lines at
+/// once would hold the processor up.
+inline constinit thread_local std::array<Due, 2> due_soon{};
+
 /// Whether row functions move their last block back so that it ends with the row.
 constexpr bool ends_exactly(int width) { return width >= block_pixels && width % 2 == 0; }
 
@@ -83,6 +112,17 @@ using CurveRow = void (*)(const Curve& curve, const std::uint8_t* in, std::uint8
 
 /// It never leaves the row. The sum of the widest row of words fits.
 using SumRow = std::uint32_t (*)(const std::uint8_t* in, int width);
+
+/// Part of a row of interleaved words, from the first that its first mean takes, and the means.
+struct alignas(line_bytes) MeanChunk {
+  static constexpr int most_pixels = 1024;
+  /// Zeros come before the words: sixteen pixels' worth.
+  static constexpr int lead = 16 * most_channels;
+  static constexpr int samples = lead + (most_pixels + 256) * most_channels + block_pixels;
+
+  std::array<std::uint16_t, samples> words;
+  std::array<std::uint8_t, samples> means;
+};
 
 /// The extreme of several rows.
 using FoldRow = void (*)(InRows in, std::uint8_t* out, int width);
@@ -173,6 +213,10 @@ struct RowFunctions {
   RemapRow (*remap)(int channels);
   /// Adds up to 257 rows of bytes into one of words. It never leaves a row.
   void (*add_rows)(InRows in, int count, std::uint8_t* out, int width);
+  /// The same for the next row, from those words and the rows that enter and leave. `out` may be `sums`.
+  void (*slide_sums)(const std::uint8_t* sums, const std::uint8_t* entering, const std::uint8_t* leaving,
+                     std::uint8_t* out, int width);
+  void (*mean)(MeanChunk& chunk, kernels::Run run, int channels, int outputs);
 };
 
 /// Those of the best instruction set that this processor has.

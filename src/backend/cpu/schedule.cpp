@@ -80,7 +80,8 @@ class Scheduler {
         int& rows = schedule_.ring_rows[input];
         if (const auto maker = makers_[input]) rows = std::max(rows, states_[*maker].next - window.first);
       }
-      schedule_.tasks.push_back({static_cast<std::uint16_t>(index), static_cast<std::uint16_t>(y)});
+      const bool follows_row = y > 0 && states_[index].wanted[y - 1] != 0;
+      schedule_.tasks.push_back({static_cast<std::uint16_t>(index), static_cast<std::uint16_t>(y), follows_row});
     }
   }
 

@@ -11,6 +11,7 @@ namespace framelane::cpu {
 struct Task {
   std::uint16_t node = 0;
   std::uint16_t y = 0;
+  bool follows_row = false;
 };
 
 struct Schedule {

@@ -123,10 +123,12 @@ void lower(const graph::Stencil& stencil, const Wiring& wiring, Program& program
             .margins = {footprint.border, footprint.radius_x, footprint.radius_x + unpaired, from.width,
                         8 * graph::bytes_of(wiring.from.depth)},
             .writes_exactly = ends_exactly(wiring.to.size.width),
+            .fetches_as_it_goes = fetches_as_it_goes(footprint),
             .window = [=](int y) { return reach(footprint, y).within(from.height); },
             .run = runner};
   node.reads_exactly = node.writes_exactly && node.margins.empty();
   if (is_curve(stencil, wiring)) {
+    node.fetches_as_it_goes = false;
     node.run = [curve = runner.curve(), function = row_functions().curve, from](const Place& place, int y) {
       function(curve, place.in().row(y), place.out().row(y), from.width);
     };

@@ -10,7 +10,7 @@ HWY_FLATTEN void split_row(InRows in, OutRows out, int width) {
     }
     return;
   }
-  for_blocks<lanes_of<T>>(width, true, [&](std::ptrdiff_t x) HWY_ATTR {
+  for_blocks_fetching<lanes_of<T>>(width, true, [&](std::ptrdiff_t x) HWY_ATTR {
     const hn::ScalableTag<T> tag;
     const T* from = samples<T>(pixels) + x * Channels;
     Vector<T> channel[Channels];
@@ -32,7 +32,7 @@ HWY_FLATTEN void merge_row(InRows in, OutRows out, int width) {
     }
     return;
   }
-  for_blocks<lanes_of<T>>(width, true, [&](std::ptrdiff_t x) HWY_ATTR {
+  for_blocks_fetching<lanes_of<T>>(width, true, [&](std::ptrdiff_t x) HWY_ATTR {
     const hn::ScalableTag<T> tag;
     const auto channel = [&](int c) HWY_ATTR { return hn::LoadU(tag, samples<T>(planes[c]) + x); };
     T* to = samples<T>(pixels) + x * Channels;

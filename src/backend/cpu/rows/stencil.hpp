@@ -84,7 +84,7 @@ HWY_FLATTEN void stencil_row(const void* param_bytes, InRows in, OutRows out, in
   const auto from = held<Op::footprint.inputs * rows_of<Op>>(in);
   const auto to = held<Op::footprint.outputs>(out);
   constexpr int pixels = (takes_all_columns<Op, From> ? 1 : 2) * lanes_of<Word>;
-  for_blocks<pixels>(width, ends_exactly(width), [&](std::ptrdiff_t x) HWY_ATTR {
+  const auto block = [&](std::ptrdiff_t x) HWY_ATTR {
     constexpr std::make_integer_sequence<int, Op::footprint.inputs> inputs;
     const auto first = evaluate<Op, From, To, FirstX, Y, 0>(params, from.data(), x, inputs);
     if constexpr (takes_all_columns<Op, From>) {
@@ -93,7 +93,12 @@ HWY_FLATTEN void stencil_row(const void* param_bytes, InRows in, OutRows out, in
       const auto odd = evaluate<Op, From, To, FirstX, Y, 1>(params, from.data(), x, inputs);
       store_outputs<To, 0, Op::footprint.outputs>(to.data(), x, first, odd);
     }
-  });
+  };
+  if constexpr (fetches_as_it_goes(Op::footprint)) {
+    for_blocks_fetching<pixels>(width, ends_exactly(width), block);
+  } else {
+    for_blocks<pixels>(width, ends_exactly(width), block);
+  }
 }
 
 /// Parities that an operator cannot see share one function.

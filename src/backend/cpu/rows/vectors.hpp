@@ -46,6 +46,20 @@ void for_blocks(int width, bool exactly, Body body) {
   for (std::ptrdiff_t x = 0; x < width; x += Pixels) body(x < last ? x : last);
 }
 
+/// The same, while it fetches what is due.
+template <int Pixels, class Body>
+void for_blocks_fetching(int width, bool exactly, Body body) {
+  Due first = due_soon[0];
+  Due second = due_soon[1];
+  if (first.next >= first.end) return for_blocks<Pixels>(width, exactly, body);
+  for_blocks<Pixels>(width, exactly, [&](std::ptrdiff_t x) HWY_ATTR {
+    first.fetch_line();
+    second.fetch_line();
+    body(x);
+  });
+  due_soon = {first, second};
+}
+
 /// Takes the words as signed, and saturates them.
 inline void store_as_bytes(Words words, Byte* to) {
   const hn::Rebind<Byte, hn::ScalableTag<Word>> tag;
