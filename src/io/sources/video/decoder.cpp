@@ -142,12 +142,12 @@ void Decoder::leave(const Portion& portion) {
   queue_.emplace_back();
 }
 
-std::optional<Decoded> Decoder::receive(bool will_wait) {
+std::optional<Decoded> Decoder::receive(WaitingRoom* room) {
   const ffmpeg::Log::Listening listening(log_);
   ffmpeg::Owned<AVFrame> frame = own(av_frame_alloc());
   while (true) {
     const int status = avcodec_receive_frame(codec_.get(), frame.get());
-    if (status >= 0) return finish(std::move(frame), will_wait);
+    if (status >= 0) return finish(std::move(frame), room);
     if (status == AVERROR(ENOMEM)) check(status);
     if (status == AVERROR_EOF) {
       demuxer_.check_refused_size(log_);
@@ -187,14 +187,14 @@ bool Decoder::offer_packet() {
   return true;
 }
 
-Decoded Decoder::finish(ffmpeg::Owned<AVFrame> frame, bool will_wait) {
+Decoded Decoder::finish(ffmpeg::Owned<AVFrame> frame, WaitingRoom* room) {
   --owed_;
   // FFmpeg counts the stamps that do not rise, and from then on trusts them less.
   if (std::exchange(last_stamp_, frame->pts) >= frame->pts) reusable_as_.reset();
   demuxer_.check_limits(frame->width, frame->height);
   if (ffmpeg::has_errors(*frame)) log_.add("a frame has errors");
-  if (!session_ || frame->format != AV_PIX_FMT_CUDA) return {std::move(frame)};
-  Frame pixels = session_->take_pixels(*frame, will_wait);
+  if (!session_ || frame->format != AV_PIX_FMT_CUDA) return {room != nullptr ? room->copy(*frame) : std::move(frame)};
+  Frame pixels = session_->take_pixels(*frame, room != nullptr);
   return {std::move(frame), std::move(pixels)};
 }
 

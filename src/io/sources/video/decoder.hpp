@@ -7,6 +7,7 @@
 #include "io/sources/video/feed.hpp"
 #include "io/sources/video/idle_decoders.hpp"
 #include "io/sources/video/nvdec.hpp"
+#include "io/sources/video/waiting_room.hpp"
 
 namespace framelane::io {
 
@@ -27,8 +28,9 @@ class Decoder {
 
   /// Nothing means the end of the stream. After that, or a portion to leave at, all that it holds comes out.
   void send(const std::optional<Portion>& portion);
-  /// Nothing once it has given all that it can. `will_wait` says that the frame will not be used for a while.
-  [[nodiscard]] std::optional<Decoded> receive(bool will_wait = false);
+  /// Nothing once it has given all that it can. A frame that will not be used for a while needs a room, and is then
+  /// copied out of the decoder's memory.
+  [[nodiscard]] std::optional<Decoded> receive(WaitingRoom* room = nullptr);
 
   /// The first thing that was wrong with what it was sent, or an empty string.
   [[nodiscard]] std::string damage() const { return log_.first(); }
@@ -44,7 +46,7 @@ class Decoder {
   void enter(const Portion& portion);
   void leave(const Portion& portion);
   [[nodiscard]] bool offer_packet();
-  [[nodiscard]] Decoded finish(ffmpeg::Owned<AVFrame> frame, bool will_wait);
+  [[nodiscard]] Decoded finish(ffmpeg::Owned<AVFrame> frame, WaitingRoom* room);
   void check(int status) const;
 
   const Demuxer& demuxer_;

@@ -7,8 +7,6 @@
 #include <thread>
 #include <utility>
 
-#include "io/sources/video/waiting_room.hpp"
-
 extern "C" {
 #include <libavutil/imgutils.h>
 }
@@ -204,10 +202,9 @@ class SplitDecoding final : public Decoding {
     while (true) {
       for_decoders_.wait(lock, [&] { return is_closing_ || has_room(run); });
       if (is_closing_) return;
-      const bool will_wait = &run != &runs_.front();
+      WaitingRoom* const room = &run != &runs_.front() ? &waiting_room_ : nullptr;
       lock.unlock();
-      std::optional<Decoded> decoded = decoder.receive(will_wait);
-      if (decoded && will_wait && !decoded->on_gpu) decoded->frame = waiting_room_.copy(*decoded->frame);
+      std::optional<Decoded> decoded = decoder.receive(room);
       lock.lock();
       if (decoded) {
         add(run, {std::move(*decoded), decoder.damage()});
