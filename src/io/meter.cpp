@@ -1,5 +1,7 @@
 #include "io/meter.hpp"
 
+#include <nvtx3/nvToolsExt.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -55,13 +57,19 @@ StageReport Meter::report(Seconds running) const {
           .busy = std::min(all / running / workers_, 1.0)};
 }
 
+NvtxRange::NvtxRange(const char* name) { nvtxRangePushA(name); }
+NvtxRange::~NvtxRange() { nvtxRangePop(); }
+
 Turn::Turn(Meter& meter, const Tags& frame, int worker)
-    : meter_(&meter), frame_(frame), worker_(worker), began_(Clock::now()) {}
+    : meter_(meter), frame_(frame), worker_(worker), range_(meter.label_.name.c_str()), began_(Clock::now()) {}
 
 Turn::~Turn() {
-  if (meter_ != nullptr) std::ignore = end();
+  if (range_) std::ignore = end();
 }
 
-Trail Turn::end() { return std::exchange(meter_, nullptr)->add(frame_, {began_, Clock::now()}, worker_); }
+Trail Turn::end() {
+  range_.reset();
+  return meter_.add(frame_, Span::since(began_), worker_);
+}
 
 }  // namespace framelane::io

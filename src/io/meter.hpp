@@ -1,8 +1,8 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "io/histogram.hpp"
 #include "io/picture.hpp"
@@ -52,7 +52,16 @@ class Meter {
   int workers_ = 1;
 };
 
-/// This thread's work on one frame, from now until `end` or its own end. Nsight shows it as a range.
+/// Marks what this thread does during its life, as an NVTX range for Nsight. Without such a tool it costs nothing.
+class NvtxRange {
+ public:
+  explicit NvtxRange(const char* name);
+  NvtxRange(const NvtxRange&) = delete;
+  NvtxRange& operator=(const NvtxRange&) = delete;
+  ~NvtxRange();
+};
+
+/// This thread's work on one frame, from now until `end` or its own end. The meter must keep its label meanwhile.
 class Turn {
  public:
   /// The tags must outlive it.
@@ -64,9 +73,10 @@ class Turn {
   [[nodiscard]] Trail end();
 
  private:
-  Meter* meter_;
+  Meter& meter_;
   const Tags& frame_;
   int worker_;
+  std::optional<NvtxRange> range_;
   Clock::time_point began_;
 };
 

@@ -102,6 +102,7 @@ std::vector<Delivery> Compute::operator()(const io::Picture& picture) {
   if (gpu_) {
     in_use = queue(picture, *gpu_);
   } else {
+    const io::NvtxRange range("compute");
     pipeline_.run(picture.frame, receivers_);
     tally_.pass(picture.tags);
   }

@@ -109,6 +109,7 @@ std::shared_ptr<const io::Sound> Reader::last_sound() {
 }
 
 bool Reader::read_ahead() {
+  const io::NvtxRange range("read and decode");
   const io::Clock::time_point began = io::Clock::now();
   const Seconds read_before = context_.reading_time();
   const int reconnections = laps_.reconnections();

@@ -1,4 +1,5 @@
 #include <map>
+#include <sstream>
 
 #include "diagnosis/reports.hpp"
 #include "live/background.hpp"
@@ -82,6 +83,17 @@ TEST_P(Traces, OfAKilledRunLackOnlyTheClosingBracket) {
       [] { return std::filesystem::exists("t.json") && read("t.json").find(R"("frame":5)") != std::string::npos; }));
   program.end(SIGKILL);
   EXPECT_THAT(each(Json::parse(read("t.json") + "]"), "name"), testing::Contains("write null"));
+}
+
+TEST_P(Traces, NsightGetsARangeForEachStageOnAThread) {
+  std::istringstream lines(ok(R"sh(NVTX_INJECTION64_PATH=$(dirname "$(command -v framelane)")/nvtx_listener \
+                                   framelane run test: sobel --size 64x48 --frames 7 -o a.mp4 --device )sh" + name(device())));
+  std::map<std::string, int> ranges;
+  for (std::string line; std::getline(lines, line);) ++ranges[line];
+  EXPECT_GE(ranges["read and decode"], 7);
+  EXPECT_EQ(ranges[device() == Device::cpu() ? "compute" : "launch"], 7);
+  EXPECT_EQ(ranges["encode a.mp4"], 7);
+  EXPECT_EQ(ranges["write a.mp4"], 7);
 }
 
 FRAMELANE_ON_EACH_DEVICE(Traces);
