@@ -54,17 +54,7 @@ Owned<cudaGraphExec_t> capture(cudaStream_t stream, const std::function<void()>&
 
 class GpuRig final : public Rig {
  public:
-  GpuRig() : stream_(make_stream()) {
-    check(cudaGetDeviceProperties(&gpu_, 0));
-    constexpr std::size_t bytes = std::size_t{512} << 20;
-    const auto from = allocate_on_gpu(bytes);
-    const auto to = allocate_on_gpu(bytes);
-    check(cudaMemsetAsync(from.get(), 1, bytes, stream()));
-    bandwidth_ = 2.0 * bytes / median_us(21, [&](int /*round*/) {
-                   check(cudaMemcpyAsync(to.get(), from.get(), bytes, cudaMemcpyDeviceToDevice, stream()));
-                   wait();
-                 });
-  }
+  GpuRig() : stream_(make_stream()) { check(cudaGetDeviceProperties(&gpu_, 0)); }
 
   [[nodiscard]] std::string description() const override {
     return fmt::format("{}, beside NPP {}.{}", gpu_.name, nppGetLibVersion()->major, nppGetLibVersion()->minor);
@@ -82,7 +72,6 @@ class GpuRig final : public Rig {
   }
 
   [[nodiscard]] int set_count(std::size_t /*bytes*/) const override { return 32; }
-  [[nodiscard]] double bandwidth() const override { return bandwidth_; }
 
   /// Replaying a graph leaves out the cost of launching, and several laps make that of the replay itself small.
   [[nodiscard]] Timer timer(const Call& call, int sets) const override {
@@ -104,7 +93,6 @@ class GpuRig final : public Rig {
  private:
   Owned<cudaStream_t> stream_;
   cudaDeviceProp gpu_{};
-  double bandwidth_ = 0;
 };
 
 }  // namespace

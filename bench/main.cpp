@@ -14,10 +14,11 @@
 namespace framelane::bench {
 namespace {
 
-constexpr const char* usage = R"(Usage: framelane_bench [--device cpu|cuda] [FILTER]...
+constexpr const char* usage = R"(Usage: framelane_bench [--device cpu|cuda] [--cross-check] [FILTER]...
 
 Times framelane beside OpenCV on the CPU and beside NPP and nvJPEG on a GPU, and checks every output. Filters keep the cases whose
 names contain any of them. The status is 1 if a check fails, but not if a bar is missed.
+--cross-check also times each pipeline as `framelane bench` does.
 )";
 
 /// The share of the floor's speed that counts as near it.
@@ -26,6 +27,7 @@ constexpr double near_floor = 0.8;
 struct Request {
   Device device;
   std::vector<std::string> filters;
+  bool cross_check = false;
   bool help = false;
 };
 
@@ -35,6 +37,8 @@ Request parse(std::span<char*> arguments) {
     const std::string_view argument = arguments[i];
     if (argument == "--help" || argument == "-h") {
       request.help = true;
+    } else if (argument == "--cross-check") {
+      request.cross_check = true;
     } else if (argument == "--device" && i + 1 < arguments.size()) {
       request.device = parse_device(arguments[++i]);
     } else if (!argument.starts_with('-')) {
@@ -57,8 +61,17 @@ std::string verdict(Bar bar, const Measurement& measured) {
   return fmt::format("{:.2g}x {}", bar.ratio, met ? "met" : "MISSED");
 }
 
+void print_cross_check(const Rig& rig, const Case& job, const Scene& scene, const Times& ours) {
+  const Timing timing = time_pipeline(job.pipeline, rig.options(), scene.frames(job.input));
+  const auto beside = [](Seconds time, double us) {
+    return fmt::format("{} ({:+.0f}%)", name(time), 1e8 * time.count() / us - 100);
+  };
+  fmt::print("    framelane bench: {}{}\n", beside(timing.frame, ours.frame),
+             rig.is_gpu() ? ", call " + beside(timing.call, ours.call) : "");
+}
+
 /// Prints a row for each case as it is measured, and returns whether every check passed.
-bool print_table(const Rig& rig, const std::vector<Case>& jobs, const Scene& scene) {
+bool print_table(const Rig& rig, const std::vector<Case>& jobs, const Scene& scene, bool cross_check) {
   if (jobs.empty()) return true;
   constexpr const char* columns = "{:<69} {:>9} {:>9} {:>6} {:<11} {:>7} {:>7} {:>13}  {:<6} {}\n";
   fmt::print("\n{}. A copy moves {:.0f} GB/s. Microseconds a frame, on {}.\n", rig.description(),
@@ -81,6 +94,7 @@ bool print_table(const Rig& rig, const std::vector<Case>& jobs, const Scene& sce
                measured.kernels, rig.is_gpu() ? time(measured.framelane.call) + " / " + time(measured.peer.call) : "",
                measured.faults.empty() ? "ok" : "FAILED", measured.way);
     for (const std::string& fault : measured.faults) fmt::print("    {}\n", fault);
+    if (cross_check && measured.framelane.frame > 0) print_cross_check(rig, job, scene, measured.framelane);
     if (std::fflush(stdout) != 0) throw Error("cannot write the table");
     passed = passed && measured.faults.empty();
   }
@@ -88,7 +102,7 @@ bool print_table(const Rig& rig, const std::vector<Case>& jobs, const Scene& sce
 }
 
 bool compare_on(const Rig& rig, const std::vector<Case>& jobs, const Scene& scene, const Request& request) {
-  bool passed = print_table(rig, jobs, scene);
+  bool passed = print_table(rig, jobs, scene, request.cross_check);
   for (const std::string& filter : request.filters) passed = compare_analysis(rig, scene, filter) && passed;
   return passed;
 }

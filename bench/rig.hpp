@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cases.hpp"
-#include "framelane/pipeline.hpp"
+#include "framelane/bench.hpp"
 #include "pictures.hpp"
 
 namespace framelane::bench {
@@ -46,7 +46,7 @@ class Rig {
   /// An even number of sets of this many bytes, which the cache cannot hold.
   [[nodiscard]] virtual int set_count(std::size_t bytes) const = 0;
   /// The bytes that a plain copy reads and writes in a microsecond.
-  [[nodiscard]] virtual double bandwidth() const = 0;
+  [[nodiscard]] double bandwidth() const { return copy_bandwidth(options().device, options().threads) / 1e6; }
   [[nodiscard]] virtual Timer timer(const Call& call, int sets) const = 0;
   /// Returns when all work is done.
   virtual void wait() const = 0;

@@ -6,17 +6,17 @@
 
 namespace framelane::cli {
 
-std::string table_of(const Benchmark& benchmark) {
+std::string table_of(const Benchmark& figures) {
   constexpr const char* columns = "  {:<7} {:<5} {:>7} {:>9} {:>9} {:>9} {:>9} {:>9} {:>11}\n";
-  std::string text = fmt::format("A frame of {}\n", name(benchmark.input)) +
+  std::string text = fmt::format("A frame of {}\n", name(figures.input)) +
                      fmt::format(columns, "device", "fused", "kernels", "frame", "call", "host", "pageable", "floor", "over floor");
-  for (const Timing& timing : benchmark.timings) {
+  for (const Timing& timing : figures.timings) {
     text += fmt::format(columns, name(timing.device), timing.is_fused ? "yes" : "no", timing.kernels, name(timing.frame),
                         name(timing.call), name(timing.host), name(timing.pageable), name(timing.floor),
                         fmt::format("{:.1f}x", timing.frame / timing.floor));
   }
-  text += benchmark.advice + "\n";
-  for (const std::string& note : benchmark.notes) text += fmt::format("note: {}\n", note);
+  text += figures.advice + "\n";
+  for (const std::string& note : figures.notes) text += fmt::format("note: {}\n", note);
   return text;
 }
 

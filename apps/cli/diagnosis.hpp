@@ -8,7 +8,7 @@
 
 namespace framelane::cli {
 
-[[nodiscard]] std::string table_of(const Benchmark& benchmark);
+[[nodiscard]] std::string table_of(const Benchmark& figures);
 [[nodiscard]] std::string table_of(std::span<const Finding> findings);
 
 }  // namespace framelane::cli

@@ -36,8 +36,8 @@ Status run_watched(const Job& job) {
 }
 
 Status print_bench(const Request& request) {
-  const Benchmark benchmark = bench(request.job);
-  return print(request.json ? to_json(benchmark) : table_of(benchmark));
+  const Benchmark figures = benchmark(request.job);
+  return print(request.json ? to_json(figures) : table_of(figures));
 }
 
 Status print_doctor(const Request& request) {

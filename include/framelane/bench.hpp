@@ -44,9 +44,9 @@ struct Benchmark {
 
 /// Times a job's pipeline on its first two frames, fused and not, on its device or else on the CPU and the first GPU.
 /// Its outputs are left out, and so are decoding and video encoders.
-[[nodiscard]] FRAMELANE_API Benchmark bench(const Job& job);
+[[nodiscard]] FRAMELANE_API Benchmark benchmark(const Job& job);
 /// What `framelane bench --json` prints.
-[[nodiscard]] FRAMELANE_API std::string to_json(const Benchmark& benchmark);
+[[nodiscard]] FRAMELANE_API std::string to_json(const Benchmark& figures);
 
 /// The bytes that a plain copy in the device's memory reads and writes in a second. It is measured once.
 [[nodiscard]] FRAMELANE_API double copy_bandwidth(Device device, int threads = 0);

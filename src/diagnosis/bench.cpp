@@ -58,7 +58,7 @@ Json json_of(const Timing& timing) {
 
 }  // namespace
 
-Benchmark bench(const Job& job) {
+Benchmark benchmark(const Job& job) {
   const language::Script script = language::parse(job.pipeline);
   const bool is_automatic = job.device.kind == Device::Kind::automatic;
   const Device wanted = is_automatic ? Device::cuda() : job.device;
@@ -95,12 +95,12 @@ Benchmark bench(const Job& job) {
   return result;
 }
 
-std::string to_json(const Benchmark& benchmark) {
-  Json all = json_of(benchmark.timings.at(0));
-  all["input"] = name(benchmark.input);
-  all["advice"] = benchmark.advice;
-  for (const Timing& timing : benchmark.timings) all["timings"].push_back(json_of(timing));
-  all["notes"] = benchmark.notes;
+std::string to_json(const Benchmark& figures) {
+  Json all = json_of(figures.timings.at(0));
+  all["input"] = name(figures.input);
+  all["advice"] = figures.advice;
+  for (const Timing& timing : figures.timings) all["timings"].push_back(json_of(timing));
+  all["notes"] = figures.notes;
   return io::json_text(all, 2) + "\n";
 }
 
