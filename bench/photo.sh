@@ -11,6 +11,7 @@ python=$(python3 -c 'import sys; print(sys.executable)') # Not a version manager
 rounds=15
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+unset PYTHONDONTWRITEBYTECODE # It would compile NumPy for every run.
 
 "$framelane" run "${1:-test:}" 'resize 1820x2570 | jpeg sampling=420' --frames 1 -o "$work/in.jpg" 2>/dev/null
 
