@@ -22,8 +22,8 @@ class Histogram {
   std::int64_t count_ = 0;
   Seconds sum_{};
   Seconds longest_{};
-  /// Each is 2% wider than the one before, from a microsecond to ten minutes.
-  std::array<std::int64_t, 1024> bins_{};
+  /// There are 64 for each doubling, from a microsecond to a quarter of an hour.
+  std::array<std::int64_t, 30 * 64> bins_{};
 };
 
 }  // namespace framelane::io

@@ -59,6 +59,7 @@ void Reader::pin_frames(int gpu) {
 void Reader::begin(bool keeps_backlog) {
   const io::Picture sample = std::exchange(sample_, {Frame(), sample_.tags});
   began_ = std::chrono::system_clock::now();
+  for (io::Picture& early : ahead_) early.tags.trail.ready = io::Clock::now();  // Start-up is no stage's waiting.
   if (info().announced) return laps_.start();
   if (!is_camera_) return;
   if (keeps_backlog) {
@@ -76,7 +77,7 @@ std::optional<io::Picture> Reader::next() {
   }
   io::Picture picture = std::move(ahead_.front());
   ahead_.pop_front();
-  picture.tags.trail.ready = is_camera_ ? std::max(picture.tags.trail.ready, picture.tags.arrival) : io::Clock::now();
+  picture.tags.trail.ready = std::max(picture.tags.trail.ready, picture.tags.arrival);
   if (pinned_ && picture.frame.view().memory == Memory::host) {  // A decoder's own buffer, or one read ahead.
     io::Turn turn(meters_.pin, picture.tags);
     Frame pinned = pinned_->take(picture.frame.type());
