@@ -17,7 +17,7 @@ list(REMOVE_DUPLICATES toolkits)
 # pip's build has the wheels in a site-packages folder among the prefixes.
 find_path(FRAMELANE_CUDA_INCLUDE_DIR cudaTypedefs.h HINTS ${wheels}/cu13 ${toolkits}
   PATH_SUFFIXES include nvidia/cu13/include
-  DOC "The folder of cuda.h, cudaTypedefs.h and nvrtc.h, from CUDA 12 or 13")
+  DOC "The folder of cuda.h, cudaTypedefs.h, nvrtc.h and nvtx3/, from CUDA 12 or 13")
 if(NOT FRAMELANE_CUDA_INCLUDE_DIR)
   message(FATAL_ERROR "CUDA's headers were not found. Install the CUDA toolkit, name their folder in "
     "FRAMELANE_CUDA_INCLUDE_DIR, or have pip download them: -DFRAMELANE_FETCH_CUDA=ON")
