@@ -141,6 +141,29 @@ TEST_F(Pulling, DropsADecoderWhoseStreamReplacedItsParameterSets) {
   EXPECT_GE(threads_left_by(*this, "a.mp4"), 3);
 }
 
+TEST_F(Pulling, LetsNothingOfOneClipIntoTheGapsOfTheNext) {
+  ok(clip_tools + R"(frames=12; size=192x256
+     for codec in avc hevc; do
+       $codec slices=2:bframes=0 -vf geq=250:128:128 white-$codec.mp4
+       $codec slices=2:bframes=0 -vf geq=60:128:128 dark-$codec.mp4
+     done)");
+  for (const std::string codec : {"avc", "hevc"}) {
+    // The first frame's second slice becomes filler data.
+    std::string dark = read("dark-" + codec + ".mp4");
+    std::size_t unit = dark.find("mdat") + 4;
+    const auto is_slice = [&] { return codec == "avc" ? (dark[unit + 4] & 31) == 5 : dark[unit + 4] >> 1 < 32; };
+    for (int slices = 0; (slices += is_slice() ? 1 : 0) < 2;) {
+      unit += 4 + std::uint8_t(dark[unit + 2]) * 256 + std::uint8_t(dark[unit + 3]);
+    }
+    dark[unit + 4] = codec == "avc" ? 12 : 38 << 1;
+    write("holed.mp4", dark);
+
+    read_all(Reader({"white-" + codec + ".mp4"}, "", {.pipeline = {.threads = 1}}));
+    const Frame first = Reader({"holed.mp4"}, "gray", {.pipeline = {.threads = 1}}).next().value().frame;
+    EXPECT_EQ(std::ranges::count(pixels_of(first), '\xff'), 0) << codec;
+  }
+}
+
 class ReadingAgain : public testing::TestWithParam<Clip>, public Workspace {};
 
 TEST_P(ReadingAgain, GivesTheSameWhereverTheLastReaderStopped) {

@@ -190,7 +190,7 @@ bool Decoder::offer_packet() {
 Decoded Decoder::finish(ffmpeg::Owned<AVFrame> frame, WaitingRoom* room) {
   --owed_;
   // FFmpeg counts the stamps that do not rise, and from then on trusts them less.
-  if (std::exchange(last_stamp_, frame->pts) >= frame->pts) reusable_as_.reset();
+  if (std::exchange(last_stamp_, frame->pts) >= frame->pts || ffmpeg::is_interlaced(*frame)) reusable_as_.reset();
   demuxer_.check_limits(frame->width, frame->height);
   if (ffmpeg::has_errors(*frame)) log_.add("a frame has errors");
   if (!session_ || frame->format != AV_PIX_FMT_CUDA) return {room != nullptr ? room->copy(*frame) : std::move(frame)};

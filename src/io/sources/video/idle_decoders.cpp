@@ -36,7 +36,11 @@ Shelf& shelf() {
 
 std::optional<DecoderKind> DecoderKind::of(const Demuxer& demuxer, int threads) {
   const AVCodecParameters& video = demuxer.parameters();
-  if (video.codec_id != AV_CODEC_ID_H264 && video.codec_id != AV_CODEC_ID_HEVC) return std::nullopt;
+  // Nothing of one clip may reach the next. What a damaged frame lacks shows its buffer's old pixels, unless it is
+  // concealed, as only H.264's whole frames are. And for 4:4:4 the decoder remembers the last x264's faults.
+  const bool is_plain = video.field_order == AV_FIELD_PROGRESSIVE &&
+                        ffmpeg::format_of(static_cast<AVPixelFormat>(video.format)) == Format::yuv420p;
+  if (video.codec_id != AV_CODEC_ID_H264 || !is_plain) return std::nullopt;
   // FFmpeg takes 16 threads at most by itself. Each holds a frame, beside the references, with its motion vectors.
   const std::size_t frames = (threads > 0 ? threads : std::min(16U, std::thread::hardware_concurrency())) + 8;
   return DecoderKind{

@@ -14,7 +14,7 @@ namespace framelane::io {
 
 /// All that a decoder is told when it is opened. It serves any stream of which the same is true.
 struct DecoderKind {
-  /// Nothing for a codec whose decoders are not kept.
+  /// Nothing for a stream whose decoders are not kept.
   [[nodiscard]] static std::optional<DecoderKind> of(const Demuxer& demuxer, int threads);
 
   std::vector<std::uint8_t> header;
