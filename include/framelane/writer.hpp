@@ -45,7 +45,7 @@ class FRAMELANE_API Writer {
   /// A video keeps the first frame's type, and repeats the last column or row of an odd size.
   ///
   /// Without a time it comes 1/fps after the one before. Times must rise, from any start, and are rounded to whole
-  /// frames unless the first frame has one.
+  /// frames unless the first frame has one. In a video they are at most six hours apart.
   void write(const View& frame, Stream stream = nullptr);
   void write(const View& frame, Seconds time, Stream stream = nullptr);
 

@@ -18,6 +18,8 @@ namespace {
 
 /// MPEG's, in which the usual rates are whole numbers of ticks.
 constexpr io::Ratio fine_tick{1, 90'000};
+/// MP4 has 31 bits for those ticks from one frame to the next.
+constexpr std::chrono::hours longest_gap{6};
 
 /// The tags of the frame after `last`, or of the first.
 io::Tags next_tags(const std::optional<io::Tags>& last, double fps, std::optional<Seconds> since_first) {
@@ -108,7 +110,12 @@ class Writer::Impl {
       throw UsageError(fmt::format("{} holds one picture; put %05d in the name to keep more", outlet_.name));
     }
     if (time && !std::isfinite(time->count())) throw UsageError("a frame's time must be finite");
-    return next_tags(last_, options_.fps, time ? std::optional(*time - first_time_) : std::nullopt);
+    io::Tags tags = next_tags(last_, options_.fps, time ? std::optional(*time - first_time_) : std::nullopt);
+    if (last_ && outlet_.kind->container != nullptr && tags.seconds(tags.time - last_->time) > longest_gap) {
+      throw UsageError(fmt::format("frame {} is more than six hours after the one before it, which {} cannot hold",
+                                   tags.index, outlet_.name));
+    }
+    return tags;
   }
 
   void start(const View& first, io::Tags tags) {

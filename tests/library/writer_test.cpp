@@ -88,6 +88,8 @@ TEST_F(AWriter, KeepsTheCallersTimes) {
   const Frame frame = random_frame(small);
   Writer timed("timed.mp4", {.fps = 10});
   for (const double time : {100.0, 100.033, 100.5}) timed.write(frame, Seconds(time));
+  EXPECT_THAT([&] { timed.write(frame, Seconds(1.8e9)); },
+              testing::ThrowsMessage<UsageError>(testing::HasSubstr("six hours")));
   EXPECT_THAT([&] { timed.write(frame, Seconds(100.5)); },
               ThrowsMessage<UsageError>(HasSubstr("frame 3 is not later")));
   timed.write(frame);
