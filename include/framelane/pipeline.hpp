@@ -91,6 +91,8 @@ class FRAMELANE_API Pipeline {
   [[nodiscard]] std::vector<FrameType> output_types(const FrameType& input) const;
   /// Which receiver each output needs. The pictures for a video stream count as pictures.
   [[nodiscard]] std::vector<ValueKind> output_kinds() const;
+  /// Whether it has an `h264` or `hevc` step, which only `run` and a Writer carry out.
+  [[nodiscard]] bool has_video_encoder() const;
   /// The width over the height of each output's pixels, given that of the input's. Shown so, nothing is stretched.
   [[nodiscard]] std::vector<double> output_aspects(const FrameType& input, double aspect = 1) const;
 

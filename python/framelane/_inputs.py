@@ -1,6 +1,7 @@
 """Reading, probing and running files, cameras and streams."""
 
 import json
+import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -124,7 +125,7 @@ def read(
     `indices` picks frames of a file, in rising order. With `device="cuda"` the results stay on the GPU.
     """
     source, selection = _describe(path, **options)
-    chosen = None if indices is None else [index.__index__() for index in indices]
+    chosen = None if indices is None else [operator.index(index) for index in indices]
     return Reader(_core.Reader(source, pipeline, selection, chosen, device, threads, outputs))
 
 

@@ -129,6 +129,18 @@ std::size_t Array::make_compact() {
   return bytes;
 }
 
+bool may_share_memory(const Array& a, const Array& b) {
+  const auto span_of = [](const Array& array) {
+    auto first = reinterpret_cast<std::intptr_t>(array.data);
+    std::intptr_t end = first + array.number.bits / 8;
+    for (int axis = 0; axis < array.rank; ++axis) {
+      (array.strides[axis] < 0 ? first : end) += (array.shape[axis] - 1) * array.strides[axis];
+    }
+    return std::pair{first, end};
+  };
+  return span_of(a).first < span_of(b).second && span_of(b).first < span_of(a).second;
+}
+
 std::string name(dlpack::DataType number) {
   if (number.code == Code::boolean) return "bool";
   if (number.code > Code::real || number.lanes != 1) return "of another type";

@@ -44,6 +44,9 @@ struct Description {
   bool channels_first = false;
 };
 
+/// Whether the spans from their first bytes to their last meet.
+[[nodiscard]] bool may_share_memory(const Array& a, const Array& b);
+
 /// Such as `uint8`.
 [[nodiscard]] std::string name(dlpack::DataType number);
 /// Such as `480x640x3 uint8`.

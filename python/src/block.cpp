@@ -46,7 +46,7 @@ class Block::Shelf {
       found = find();
       if (found == idle_.end()) clear();
     }
-    if (found == idle_.end()) return {bytes, gpu_};
+    if (found == idle_.end()) return allocate(bytes);
     Block block = std::move(*found);
     idle_.erase(found);
     idle_bytes_ -= bytes;
@@ -55,18 +55,29 @@ class Block::Shelf {
 
   void put_back(Block block) noexcept {
     const std::scoped_lock lock(mutex_);
-    try {
-      if (idle_bytes_ > most_idle_bytes) {
-        settle();
-        clear();
-      }
-    } catch (const Error&) {  // The GPU is broken or shutting down, which the next call reports.
-    }
     idle_bytes_ += block.bytes_;
     idle_.push_front(std::move(block));
+    try {
+      if (idle_bytes_ > most_idle_bytes) give_back();
+    } catch (const Error&) {  // The GPU is broken or shutting down, which the next call reports.
+    }
   }
 
  private:
+  Block allocate(std::size_t bytes) {
+    try {
+      return {bytes, gpu_};
+    } catch (const Error&) {  // Idle blocks of other sizes may have the room.
+      give_back();
+      return {bytes, gpu_};
+    }
+  }
+
+  void give_back() {
+    settle();
+    clear();
+  }
+
   [[nodiscard]] bool is_worth_settling() const {
     std::size_t blocks = 0;
     std::size_t bytes = 0;

@@ -76,6 +76,7 @@ class SharedPipeline {
       if (input.loan.place.gpu != place.gpu || input.loan.place.stream != place.stream) {
         throw UsageError("the pictures of a batch must be on one device and one stream");
       }
+      results.check_apart_from(input.loan.array);
       compute(is_list ? input.first : input[i], input.loan.place, results);
     }
     return results.take(last_.done);

@@ -43,6 +43,7 @@ PipelineOptions pipeline_options(std::string_view device, int threads, const Nam
 }
 
 Outputs::Outputs(const Pipeline& pipeline, Names chosen) : names(std::move(chosen)) {
+  if (pipeline.has_video_encoder()) throw UsageError("h264 and hevc make a stream, which only fl.run writes");
   for (const ValueKind kind : pipeline.output_kinds()) each.push_back({kind});
 }
 
@@ -67,6 +68,7 @@ void Results::accept(nb::handle out) {
 
 void Results::accept(std::size_t index, nb::handle array) {
   if (outputs_.each[index].kind != ValueKind::picture) throw UsageError("out= is for pictures, not files or lists");
+  if (nb::isinstance<DeviceArray>(array)) throw UsageError("out= takes the caller's own arrays, not a DeviceArray");
   Column& column = columns_[index] = {.value = nb::borrow(array), .pictures = loan_of(array)};
   if (!column.pictures.is_writable) throw UsageError("out= is read-only");
   const Place& own = column.pictures.place;
@@ -76,6 +78,12 @@ void Results::accept(std::size_t index, nb::handle array) {
   earlier_work.place(own.stream);
   const WithoutGil released;
   earlier_work.wait();
+}
+
+void Results::check_apart_from(const Array& input) const {
+  for (const Column& column : columns_) {
+    if (may_share_memory(column.pictures.array, input)) throw UsageError("out= overlaps the batch");
+  }
 }
 
 Results::Column Results::allocate(const FrameType& type) const {

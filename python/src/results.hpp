@@ -37,6 +37,8 @@ class Results {
   /// A batch starts with room for `batch` frames, and grows if more come. `out` is None, an array, or a dict of them.
   Results(Outputs& outputs, Place place, std::optional<std::int64_t> batch = {}, nb::handle out = nb::none());
 
+  /// Throws a UsageError if one frame's result might land on a later frame of this input.
+  void check_apart_from(const Array& input) const;
   [[nodiscard]] std::span<const Receiver> receivers(std::span<const FrameType> types);
   /// Until files and lists are complete. It is the one that needs no GIL.
   void wait();

@@ -159,6 +159,14 @@ std::vector<FrameType> Pipeline::output_types(const FrameType& input) const {
 
 std::vector<ValueKind> Pipeline::output_kinds() const { return impl_->program.output_kinds(); }
 
+bool Pipeline::has_video_encoder() const {
+  const language::Script& script = impl_->program.script();
+  for (language::ValueId value = 1; value <= script.steps.size(); ++value) {
+    if (script.kind_of(value) == ValueKind::h264 || script.kind_of(value) == ValueKind::hevc) return true;
+  }
+  return false;
+}
+
 std::vector<double> Pipeline::output_aspects(const FrameType& input, double aspect) const {
   return impl_->program.lower(input, impl_->options.planar_input, aspect).aspects;
 }

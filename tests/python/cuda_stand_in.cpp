@@ -3,6 +3,7 @@
 #include <cuda.h>
 #include <fmt/format.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <map>
@@ -12,6 +13,8 @@
 namespace {
 
 std::string calls;
+
+std::atomic<int> frees = 0;
 
 CUresult note(const char* call) {
   calls += fmt::format("{};", call);
@@ -53,6 +56,7 @@ const std::map<std::string, void*> functions{
     {"cuDriverGetVersion", address_of([](int* version) { return answer(version, 13000); })},
     {"cuPointerGetAttributes", address_of(describe_address)},
     {"cuMemAlloc", address_of([](void** memory, std::size_t bytes) { return answer(memory, std::calloc(bytes, 1)); })},
+    {"cuMemFree", address_of([] { return ++frees, CUDA_SUCCESS; })},
     {"cuMemcpyAsync", address_of(copy)},
     {"cuLaunchKernelEx", address_of([](const CUlaunchConfig* launch) { return note("launch", launch->hStream); })},
     {"cuEventRecord", address_of([](CUevent, CUstream stream) { return note("record", stream); })},
@@ -67,6 +71,8 @@ extern "C" CUresult cuGetProcAddress(const char* symbol, void** pfn, int /*versi
   const auto found = functions.find(symbol);
   return answer(pfn, found != functions.end() ? found->second : address_of([] { return CUDA_SUCCESS; }));
 }
+
+extern "C" int count_frees() { return frees; }
 
 /// Those since it was last asked.
 extern "C" const char* take_calls() {

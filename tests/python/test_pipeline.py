@@ -134,6 +134,22 @@ def test_out_is_written_in_place_and_nothing_around_it():
     same(canvas, expected)
 
 
+def test_a_batch_is_not_written_over_its_own_later_frames():
+    pictures = noise(4, 10, 12)
+    before = pictures.copy()
+    with pytest.raises(fl.UsageError, match="overlaps the batch"):
+        fl.Pipeline("invert").batch(pictures[:3], out=pictures[1:])
+    same(pictures, before)
+    fl.Pipeline("invert").batch(pictures[:2], out=pictures[:1:-1])
+    same(pictures[:1:-1], 255 - before[:2])
+
+
+def test_a_video_encoder_is_refused_and_not_passed_over():
+    for make in (fl.Pipeline, lambda text: fl.read("test:", text)):
+        with pytest.raises(fl.UsageError, match=r"only fl\.run"):
+            make("sobel | h264")
+
+
 def test_out_by_name_and_in_a_batch():
     pictures = noise(3, 10, 12)
     small = np.empty_like(pictures)

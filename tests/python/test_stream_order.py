@@ -140,3 +140,10 @@ def test_cuda_after_a_fork_says_to_use_spawn():
     on_gpu()
     with multiprocessing.get_context("fork").Pool(1) as pool, pytest.raises(fl.Error, match="spawn"):
         pool.apply(on_gpu)
+
+
+def test_a_very_large_result_is_given_back_at_once():
+    frames = fl.read("test:", "resize 16000x12000 | convert rgb24", size="8x6", frames=2, device="cuda").stack()
+    before = driver.count_frees()
+    del frames
+    assert driver.count_frees() > before
