@@ -11,8 +11,8 @@
 
 namespace framelane {
 
-/// What one frame takes on one device. Each is a median after warm-up, on more frames than a cache holds. On the CPU the
-/// first four are one and the same.
+/// What one frame takes on one device. Each is a median after warm-up, on more frames than a cache holds. On the CPU
+/// the first four are one and the same.
 struct Timing {
   Device device{};
   bool is_fused = true;
@@ -24,7 +24,8 @@ struct Timing {
   /// One call from host memory to host memory, pinned and ordinary.
   Seconds host{};
   Seconds pageable{};
-  /// What copying as many bytes as its input and its pictures have would take on the device.
+  /// What copying as many bytes as its pictures have, and the part of its input that it looks at, would take on the
+  /// device.
   Seconds floor{};
 };
 

@@ -1,3 +1,3 @@
-target_sources(framelane_core PRIVATE bandwidth.cpp bench.cpp doctor.cpp self_test.cpp timing.cpp)
+target_sources(framelane_core PRIVATE bandwidth.cpp bench.cpp doctor.cpp floor.cpp self_test.cpp timing.cpp)
 set_source_files_properties(doctor.cpp TARGET_DIRECTORY framelane_core PROPERTIES
   COMPILE_DEFINITIONS FRAMELANE_VERSION="${PROJECT_VERSION}")

@@ -6,7 +6,6 @@
 
 #include "io/json.hpp"
 #include "io/optimised.hpp"
-#include "language/parser.hpp"
 #include "runtime/reader.hpp"
 
 namespace framelane {
@@ -59,7 +58,7 @@ Json json_of(const Timing& timing) {
 }  // namespace
 
 Benchmark benchmark(const Job& job) {
-  const language::Script script = language::parse(job.pipeline);
+  const Pipeline checked(job.pipeline, {.callbacks = job.callbacks});
   const bool is_automatic = job.device.kind == Device::Kind::automatic;
   const Device wanted = is_automatic ? Device::cuda() : job.device;
   const io::Clock::time_point began = io::Clock::now();
@@ -88,7 +87,7 @@ Benchmark benchmark(const Job& job) {
     result.advice = advice_between(timings[2], timings[0], starting_cuda);
     if (timings[0].host >= timings[2].host) std::ranges::rotate(timings, timings.begin() + 2);
   }
-  if (const ValueKind last = script.kind_of(script.last); last == ValueKind::h264 || last == ValueKind::hevc) {
+  if (checked.has_video_encoder()) {
     result.notes.emplace_back("the video encoder is left out; run with --report times it");
   }
   if (!io::is_optimised) result.notes.push_back(fmt::format("{}; {}", io::not_optimised, io::how_to_optimise));

@@ -81,8 +81,8 @@ class Examination {
     int gpus = 0;
     check("driver", "install NVIDIA's driver, 525 or later, or start the container with --gpus all; the CPU needs none",
           [&] {
-            const int version = cuda::Gpu::get(0).driver_version;
             gpus = cuda::gpu_count();
+            const int version = cuda::driver_version();
             return fmt::format("for CUDA {}.{}", version / 1000, version % 1000 / 10);
           });
     for (int index = 0; index < gpus; ++index) examine_gpu(index);

@@ -2,6 +2,7 @@
 
 #include "backend/cuda/driver.hpp"
 #include "diagnosis/call.hpp"
+#include "diagnosis/floor.hpp"
 #include "diagnosis/stopwatch.hpp"
 #include "framelane/bench.hpp"
 #include "framelane/error.hpp"
@@ -21,9 +22,7 @@ class Rota {
   Rota(Pipeline& pipeline, std::span<const Frame> frames, Memory memory, int gpu, std::size_t bytes, std::size_t most) {
     std::size_t held = 0;
     auto deadline = io::Clock::time_point::max();
-    const auto wants_more = [&] {
-      return held < bytes && calls_.size() < most && io::Clock::now() < deadline;
-    };
+    const auto wants_more = [&] { return held < bytes && calls_.size() < most && io::Clock::now() < deadline; };
     // An even number, since a history's two halves change places with each frame.
     while (wants_more() || calls_.size() % 2 != 0) {
       Call& call = calls_.emplace_back(pipeline, frames[calls_.size() % frames.size()], memory, gpu);
@@ -89,14 +88,6 @@ void time_on_gpu(Pipeline& pipeline, std::span<const Frame> frames, Timing& timi
   timing.frame = time_of_frame(*rota, gpu, stream.get());
 }
 
-std::size_t bytes_moved(const Pipeline& pipeline, const FrameType& input) {
-  std::size_t bytes = packed_bytes(input);
-  const std::vector<ValueKind> kinds = pipeline.output_kinds();
-  const std::vector<FrameType> types = pipeline.output_types(input);
-  for (std::size_t i = 0; i < kinds.size(); ++i) bytes += kinds[i] == ValueKind::picture ? packed_bytes(types[i]) : 0;
-  return bytes;
-}
-
 }  // namespace
 }  // namespace diagnosis
 
@@ -111,9 +102,10 @@ Timing time_pipeline(std::string_view text, PipelineOptions options, std::span<c
   if (options.device.kind == Device::Kind::automatic) options.device = Device::cpu();
   Pipeline pipeline(text, options);
   Timing timing{options.device, options.fuse, pipeline.kernel_count(type)};
-  (timing.device.kind == Device::Kind::cuda ? diagnosis::time_on_gpu : diagnosis::time_on_cpu)(pipeline, frames, timing);
-  timing.floor = Seconds(static_cast<double>(diagnosis::bytes_moved(pipeline, type)) /
-                         copy_bandwidth(timing.device, options.threads));
+  (timing.device.kind == Device::Kind::cuda ? diagnosis::time_on_gpu : diagnosis::time_on_cpu)(pipeline, frames,
+                                                                                               timing);
+  timing.floor =
+      Seconds(diagnosis::bytes_that_must_move(text, options, type) / copy_bandwidth(timing.device, options.threads));
   return timing;
 }
 

@@ -36,9 +36,14 @@ TEST_P(Bench, TakesFilesListsAndStreamsAsResults) {
 }
 
 TEST_P(Bench, TheFloorIsTheBytesOverTheBandwidth) {
-  const std::vector frames{Frame({Format::rgb24, {200, 100}})};
-  const Timing timing = time_pipeline("gray", {.device = device()}, frames);
-  EXPECT_DOUBLE_EQ(timing.floor.count(), 200 * 100 * (3 + 1) / copy_bandwidth(device()));
+  const Frame rgb({Format::rgb24, {200, 100}});
+  const auto bytes = [&](const char* text, const Frame& frame) {
+    return std::lround(time_pipeline(text, {.device = device()}, {&frame, 1}).floor.count() * copy_bandwidth(device()));
+  };
+  EXPECT_EQ(bytes("gray", rgb), 200 * 100 * (3 + 1));
+  EXPECT_EQ(bytes("gray", Frame({Format::nv12, {200, 100}})), 200 * 100 * (1 + 1));
+  EXPECT_EQ(bytes("gray | crop 20x10", rgb), 20 * 10 * (3 + 1));
+  EXPECT_EQ(bytes("threshold 9 | blobs", rgb), 200 * 100 * 3);
   EXPECT_THROW(std::ignore = time_pipeline("gray", {.device = device()}, {}), UsageError);
 }
 

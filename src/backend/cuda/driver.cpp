@@ -52,7 +52,7 @@ Gpu open_gpu(int index) {
           .architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                           attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
           .multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)};
-  check(api().driver_version(&gpu.driver_version), action);
+  gpu.driver_version = driver_version();
   const BesideCapture beside_capture;
   check(api().retain_primary_context(&gpu.context, device), action);
   return gpu;
@@ -64,6 +64,12 @@ int gpu_count() {
   static const int count = count_gpus();
   refuse_if_forked();
   return count;
+}
+
+int driver_version() {
+  int version = 0;
+  check(api().driver_version(&version), "tell its version");
+  return version;
 }
 
 const Gpu& Gpu::get(int index) {

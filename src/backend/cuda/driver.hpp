@@ -44,8 +44,9 @@ struct Gpu {
   [[nodiscard]] std::string pci_address() const;
 };
 
-/// Starts CUDA on first use.
+/// Starts CUDA, but opens no GPU.
 [[nodiscard]] int gpu_count();
+[[nodiscard]] int driver_version();
 
 /// Makes a GPU's context current on this thread, and puts the caller's back afterwards. The functions below that
 /// take no Gpu need one. Destructors need none.
