@@ -15,10 +15,11 @@ std::string headline(const Report& report) {
     outputs.push_back(name(output.type) + (output.encoder.empty() ? "" : " as " + output.encoder));
   }
   const double seconds = report.elapsed.count();
-  // The clock starts once the first frame is computed, so that one does not count towards the speed.
-  const std::string speed = report.frames <= 1 ? ""
-                                               : fmt::format(" in {:.2f} s, {:.1f} fps", seconds,
-                                                             static_cast<double>(report.frames - 1) / seconds);
+  // The clock starts when the first frame arrives, so a live input has one interval fewer than frames.
+  const std::string speed = report.frames <= 1
+                                ? ""
+                                : fmt::format(" in {:.2f} s, {:.1f} fps", seconds,
+                                              static_cast<double>(report.frames - (report.is_live ? 1 : 0)) / seconds);
   const std::string decoder = report.decoder.empty() ? "" : fmt::format(" (decoded by {})", report.decoder);
   return fmt::format("{}{}{} on {}: {}{} -> {}; start-up took {:.2f} s; limited by {}\n",
                      report.cut_short ? "stopped early after " : "", counted(report.frames, "frame"), speed,

@@ -97,9 +97,10 @@ struct Progress {
 
 struct Report : Progress {
   Device device{};
-  /// Opening the input, starting CUDA, and the first frame, for which kernels are compiled.
+  /// Opening the input, starting CUDA, compiling, and reading the first frame.
   Seconds start_up{};
-  /// Two parts of that. Compiling includes planning, and reading kernels from the cache.
+  /// Two parts of that. Compiling includes planning, reading kernels from the cache, and doing so again if frames
+  /// change.
   Seconds starting_cuda{};
   Seconds compiling{};
   /// What decoded the input, if it is compressed video: `software`, `NVDEC`, `NVDEC x7` for seven decoders at once,
@@ -112,10 +113,13 @@ struct Report : Progress {
   bool cut_short = false;
   /// The job's, with the values that were set while it ran.
   std::string pipeline{};
+  /// Empty except in the file of a run that failed, whose cause it is.
+  std::string failure{};
   /// On the CPU, passes over memory.
   int kernels_per_frame = 0;
   std::vector<StageReport> stages{};
-  /// The name of the stage that limited the run, or `start-up`, or `source` if all kept up with a paced input.
+  /// The name of the stage that limited the run, or `start-up`, `hand-over`, `failure`, or `source` if all kept up with
+  /// a paced input.
   std::string limited_by{};
   /// A sentence that says so, and what would help.
   std::string verdict{};

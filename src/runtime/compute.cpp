@@ -73,7 +73,7 @@ Compute::~Compute() {
 std::vector<Delivery> Compute::operator()(const io::Picture& picture) {
   std::optional<cuda::Current> current;
   if (gpu_) current.emplace(gpu_->gpu);
-  describe_outputs(picture);
+  prepare(picture);
   if (!picture.tags.is_repeat && std::exchange(reconnections_, picture.tags.reconnections) != reconnections_) {
     pipeline_.reset();
   }
@@ -82,7 +82,7 @@ std::vector<Delivery> Compute::operator()(const io::Picture& picture) {
   receivers_.clear();
   for (std::size_t i = 0; i < targets_.size(); ++i) {
     const Target& target = targets_[i];
-    const auto& slot = slots_.emplace_back(pools_[i].take(types_[i], [&] { return make_slot(target, types_[i]); }));
+    const auto& slot = slots_.emplace_back(take_slot(i));
     Delivery& delivery = deliveries[i];
     // An encoder keeps a surface for longer than its sink keeps the slot.
     const bool has_surface = gpu_ && target.has_surfaces_for(types_[i]);
@@ -120,17 +120,28 @@ std::vector<Delivery> Compute::operator()(const io::Picture& picture) {
   return deliveries;
 }
 
-void Compute::describe_outputs(const io::Picture& input) {
+void Compute::prepare(const io::Picture& input) {
   const std::pair described{input.frame.type(), input.tags.aspect.value()};
   if (input_ == described) return;
+  std::optional<cuda::Current> current;
+  if (gpu_) current.emplace(gpu_->gpu);
   // A new type makes the pipeline drop its kernels and state, which earlier frames may still be using.
   if (gpu_) cuda::synchronise(gpu_->compute.get());
+  const io::Clock::time_point began = io::Clock::now();
+  pipeline_.prepare(described.first);
+  meters_.compiling += io::Clock::now() - began;
   types_ = pipeline_.output_types(described.first);
   aspects_.clear();
   for (const double aspect : pipeline_.output_aspects(described.first, described.second)) {
     aspects_.push_back(io::to_ratio(aspect));
   }
+  for (std::size_t i = 0; i < targets_.size(); ++i) std::ignore = take_slot(i);
+  meters_.preparing += io::Clock::now() - began;
   input_ = described;
+}
+
+std::shared_ptr<Compute::Slot> Compute::take_slot(std::size_t target) {
+  return pools_[target].take(types_[target], [&] { return make_slot(targets_[target], types_[target]); });
 }
 
 Compute::Slot Compute::make_slot(const Target& target, const FrameType& type) const {

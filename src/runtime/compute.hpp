@@ -44,8 +44,8 @@ class Compute {
 
   /// One for each target. On a GPU the picture must be pinned, or complete in the GPU's memory.
   [[nodiscard]] std::vector<Delivery> operator()(const io::Picture& picture);
-  /// Compiles for frames of this type.
-  void prepare(const FrameType& type) { pipeline_.prepare(type); }
+  /// Compiles and allocates for frames like this one, unless the last was. The picture need have no pixels.
+  void prepare(const io::Picture& input);
   /// Compiles, and allocates for a few frames in flight. The picture need have no pixels.
   void warm_up(io::Picture sample);
   /// Has the GPU take up this program's work again, which after a pause or a turn of OpenGL's takes a while.
@@ -88,7 +88,7 @@ class Compute {
   };
 
   void time_passes();
-  void describe_outputs(const io::Picture& input);
+  [[nodiscard]] std::shared_ptr<Slot> take_slot(std::size_t target);
   [[nodiscard]] Slot make_slot(const Target& target, const FrameType& type) const;
   [[nodiscard]] std::shared_ptr<const void> queue(const io::Picture& picture, Streams& streams);
 

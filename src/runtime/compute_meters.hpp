@@ -21,6 +21,10 @@ class ComputeMeters {
   /// Names it after the steps that it has by now. Only the thread that computes may ask.
   [[nodiscard]] io::Meter& pass(std::size_t index, const std::string& steps);
 
+  /// Planning and compiling, at the start and whenever the frames change.
+  Seconds compiling{};
+  /// That and the first buffers.
+  Seconds preparing{};
   io::Meter launch;
   io::Meter upload;
   std::deque<io::Meter> passes;

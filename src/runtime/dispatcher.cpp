@@ -37,7 +37,7 @@ Dispatcher::Dispatcher(const Setup& setup, Playback& playback, ComputeMeters& me
 
 void Dispatcher::warm_up(const io::Picture& sample) {
   const std::scoped_lock lock(mutex_);
-  is_live_ ? compute_.warm_up(sample) : compute_.prepare(sample.frame.type());
+  is_live_ ? compute_.warm_up(sample) : compute_.prepare(sample);
 }
 
 void Dispatcher::rouse() {

@@ -63,6 +63,7 @@ std::string to_json(const Report& report) {
                  {"dropped", first.dropped.total()},
                  {"reconnections", report.reconnections},
                  {"cut_short", report.cut_short},
+                 {"error", report.failure.empty() ? Json() : Json(report.failure)},
                  {"kernels_per_frame", report.kernels_per_frame},
                  {"start_up_us",
                   {{"total", in_microseconds(report.start_up)},

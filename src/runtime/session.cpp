@@ -51,18 +51,25 @@ std::vector<std::string> describe_partials(const Setup& setup) {
   return sentences;
 }
 
-[[noreturn]] void throw_failure(const std::exception_ptr& failure, const std::vector<std::string>& partials) {
-  const auto in_full = [&](const char* cause) {
-    return partials.empty() ? cause : fmt::format("{}\n{}", cause, fmt::join(partials, "\n"));
-  };
+std::string cause_of(const std::exception_ptr& failure) {
   try {
     std::rethrow_exception(failure);
-  } catch (const UsageError& error) {
-    throw UsageError(in_full(error.what()));
   } catch (const std::bad_alloc&) {
-    throw Error(in_full("out of memory"));
+    return "out of memory";
   } catch (const std::exception& error) {
-    throw Error(in_full(error.what()));
+    return error.what();
+  }
+}
+
+[[noreturn]] void throw_failure(const std::exception_ptr& failure, std::vector<std::string> lines) {
+  lines.insert(lines.begin(), cause_of(failure));
+  const std::string message = fmt::format("{}", fmt::join(lines, "\n"));
+  try {
+    std::rethrow_exception(failure);
+  } catch (const UsageError&) {
+    throw UsageError(message);
+  } catch (const std::exception&) {
+    throw Error(message);
   }
 }
 
@@ -111,9 +118,7 @@ Report Session::execute() {
     for (Target& target : setup_.targets())
       target.stays_on_gpu |= previews.takes_device_memory(*target.outlets.front());
     if (gpu) setup_.reader().pin_frames(*gpu);
-    const io::Clock::time_point began = io::Clock::now();
     if (!setup_.targets().empty()) dispatcher_.warm_up(setup_.reader().sample());
-    compiling_ = io::Clock::now() - began;
     timesheet_.begin();
     pump(previews);
   });
@@ -141,10 +146,10 @@ void Session::pump(const preview::Previews& previews) {
 void Session::compute() {
   FrameType type = setup_.reader().first_type();
   while (std::optional<io::Picture> picture = pictures_.pop(context_.is_live() && dispatcher_.is_too_slow())) {
+    end_start_up();
     if (std::exchange(type, picture->frame.type()) != type) tuner_.follow(type);
     if (!context_.is_live()) playback_.wait_for_turn(picture->tags);
     if (!dispatcher_.dispatch(*picture)) return;
-    end_start_up();
     if (context_.is_live() && setup_.gpu()) anticipate(std::exchange(picture, {})->tags);
   }
 }
@@ -252,10 +257,11 @@ Report Session::report(bool cut_short) const {
   report.device = setup_.device();
   report.start_up = started_.value_or(io::Clock::now()) - created_;
   report.starting_cuda = setup_.starting_cuda();
-  report.compiling = compiling_;
+  report.compiling = timesheet_.compiling();
   report.decoder = setup_.reader().laps().decoder();
   report.input = setup_.reader().first_type();
   report.cut_short = cut_short;
+  report.failure = failure_ ? cause_of(failure_) : "";
   report.pipeline = tuner_.text();
   const PipelineOptions options = setup_.pipeline_options();
   if (!setup_.targets().empty())

@@ -54,7 +54,6 @@ class Session final : public preview::Remote {
   std::vector<OutputReport> outputs_;
   std::optional<std::int64_t> total_;
   Timesheet timesheet_;
-  Seconds compiling_{};
   Playback playback_;
   Dispatcher dispatcher_;
   io::Queue<io::Picture> pictures_;

@@ -48,6 +48,7 @@ void Timesheet::begin() {
   }
 
   read_early_ = reader.read.worked() + reader.decode.worked();
+  prepared_early_ = compute_.preparing;
   began_ = io::Clock::now();
   if (trace != nullptr) trace->add("start-up", {"compute", 0}, {origin_, began_}, nullptr);
 }

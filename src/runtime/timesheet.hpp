@@ -16,6 +16,7 @@ class Timesheet {
 
   /// Comes once start-up can no longer fail, so that a mistake leaves no files. It throws if one cannot be made.
   void begin();
+  [[nodiscard]] Seconds compiling() const { return compute_.compiling; }
   [[nodiscard]] ComputeMeters& compute() { return compute_; }
 
   /// These come in this order, once the run's threads have ended.
@@ -24,7 +25,9 @@ class Timesheet {
   void write(const Report& report);
 
   /// All of the run but for opening things, starting CUDA and compiling.
-  [[nodiscard]] Seconds running() const { return ended_ - began_ + read_early_; }
+  [[nodiscard]] Seconds running() const {
+    return ended_ - began_ + read_early_ - (compute_.preparing - prepared_early_);
+  }
 
  private:
   const Setup& setup_;
@@ -34,6 +37,7 @@ class Timesheet {
   io::Clock::time_point ended_;
   /// For the frames that start-up looked at.
   Seconds read_early_{};
+  Seconds prepared_early_{};
   io::File* report_file_ = nullptr;
   std::optional<io::Trace> trace_;
   ComputeMeters compute_;

@@ -15,9 +15,8 @@ constexpr double saturated = 0.9;
 /// Shares of the frames. Fewer drops are a hiccup and not a limit.
 constexpr double many_drops = 0.01;
 constexpr double many_unshown = 0.1;
-/// If no lane is this busy in a run of so many frames, the time goes between them.
-constexpr double mostly_idle = 0.4;
-constexpr std::int64_t steady_frames = 1000;
+/// If all stages together are no busier than this, the time goes between them.
+constexpr double mostly_idle = 0.5;
 
 struct Verdict {
   std::string limit;
@@ -39,6 +38,7 @@ class Judge {
   }
 
   [[nodiscard]] Verdict operator()() const {
+    if (!report_.failure.empty()) return {"failure", "The run failed: " + report_.failure};
     const StageReport* busiest = busiest_of(pace_setters_);
     if (busiest == nullptr) return {"source", "No frame was processed"};
     if (circumstances_.is_paced) return when_paced(*busiest);
@@ -46,10 +46,13 @@ class Judge {
         setting_up > circumstances_.running) {
       return on_start_up(setting_up);
     }
-    if (load_of(*busiest) > mostly_idle || report_.frames < steady_frames) return on_stage(*busiest);
-    return {"hand-over", fmt::format("No stage is busy for more than {:.0f}% of the time, which goes on handing frames "
-                                     "from thread to thread; idle cores, or calling a Pipeline directly, would help",
-                                     100 * load_of(*busiest))};
+    double all = 0;
+    for (const std::size_t stage : pace_setters_) all += report_.stages[stage].busy;
+    if (all > mostly_idle) return on_stage(*busiest);
+    return {"hand-over",
+            fmt::format("No stage limits the run: none is busy for more than {:.0f}% of the time, and the rest goes on "
+                        "threads that start and hand frames over; for work this light, call a Pipeline directly",
+                        100 * load_of(*busiest))};
   }
 
  private:
@@ -117,8 +120,9 @@ class Judge {
   }
 
   [[nodiscard]] Verdict on_stage(const StageReport& stage) const {
-    return {stage.name, fmt::format("{} limits the run: '{}' takes {} a frame, {:.0f}% of the time; {}",
-                                    culprit_of(stage.kind), stage.name, name(stage.mean), 100 * stage.busy, remedy_for(stage))};
+    return {stage.name,
+            fmt::format("{} limits the run: '{}' takes {} a frame, {:.0f}% of the time; {}", culprit_of(stage.kind),
+                        stage.name, name(stage.mean), 100 * stage.busy, remedy_for(stage))};
   }
 
   [[nodiscard]] static std::string_view culprit_of(StageKind kind) {
@@ -151,6 +155,8 @@ class Judge {
       case StageKind::read:
         return "a faster disk or producer would help, and no change to the pipeline would";
       case StageKind::decode:
+        if (report_.frames_in == 1)
+          return "a smaller or less compressed picture would help, and so would a folder of them in one run";
         return report_.decoder.starts_with("NVDEC") ? "a smaller video, or more key frames to split it at, would help"
                : report_.decoder.empty()            ? "more cores, or smaller or less compressed pictures, would help"
                : is_on_gpu()                        ? "more cores, or H.264 or HEVC that NVDEC takes, would help"

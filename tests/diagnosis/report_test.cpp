@@ -81,6 +81,15 @@ TEST_F(ReportFiles, CountDropsByCause) {
   EXPECT_EQ(report["outputs"][0]["dropped_by"]["compute"], 60 - written);
 }
 
+TEST_F(ReportFiles, KeepAFramesWorkOutOfStartUpAndCompiling) {
+  for (const std::string pace : {"", "--live"}) {
+    const Json report = report_of("run test: 'resize 900x900 | median 63' --size 64x48 --frames 1 -o null " + pace);
+    const Json& median = report["stages"][2];
+    EXPECT_GT(report["elapsed_us"], median["mean_us"]);
+    EXPECT_LT(report["start_up_us"]["compile"], median["mean_us"]);
+  }
+}
+
 TEST_F(ReportFiles, AreAsSafeAsOutputs) {
   make_clip("clip.mp4");
   write("old.json", "old");
@@ -104,6 +113,8 @@ TEST_F(ReportFiles, AreWrittenWhenTheRunFailsAndKeepAnyName) {
   EXPECT_TRUE(ends_with(outcome, 1, {}));
   const Json report = Json::parse(read("r.json"));
   EXPECT_EQ(report["frames_out"], 2);
+  EXPECT_EQ(outcome.err, "framelane: " + report["error"].get<std::string>() + "\n");
+  EXPECT_EQ(report["limited_by"], "failure");
   EXPECT_EQ(report["outputs"][0]["name"], "\"\\\uFFFD.raw");
   EXPECT_THAT(each(Json::parse(read("t.json")), "name"), testing::Contains("write \"\\\uFFFD.raw"));
 }

@@ -100,6 +100,13 @@ TEST(Verdicts, OfASmallJobNameThePartOfStartUpThatTookLongest) {
   EXPECT_THAT(report.verdict, HasSubstr("700 ms went on compiling"));
 }
 
+TEST(Verdicts, NameNoStageThatWasNearlyIdle) {
+  Report report = one_frame_on_a_gpu();
+  report.stages.front().busy = 0.05;
+  runtime::judge(report, {.running = Seconds(0.8)});
+  EXPECT_EQ(report.limited_by, "hand-over");
+}
+
 TEST(Verdicts, SayWhenTheBuildIsNotOptimised) {
   Report report = one_frame_on_a_gpu();
   runtime::judge(report, {.running = Seconds(0.8), .is_optimised = false});
