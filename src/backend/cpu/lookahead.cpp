@@ -3,21 +3,6 @@
 #include <algorithm>
 
 namespace framelane::cpu {
-namespace {
-
-/// In lines. The lead is under half of a first-level cache.
-constexpr std::size_t most_lead = 320;
-constexpr std::size_t longest_burst = 16;
-
-/// A guess at how long a row takes, in the time for one byte.
-std::size_t work_of(const Node& node, const Program& program) {
-  std::size_t bytes = 256;
-  for (const TrackId input : node.inputs) bytes += program.tracks[input].row_bytes;
-  for (const TrackId output : node.outputs) bytes += program.tracks[output].row_bytes;
-  return bytes;
-}
-
-}  // namespace
 
 Lookahead::Lookahead(const Program& program, const std::vector<Task>& tasks) {
   std::vector<int> unseen(program.tracks.size());
@@ -43,19 +28,19 @@ Lookahead::Lookahead(const Program& program, const std::vector<Task>& tasks) {
   // to wait for.
   constexpr std::size_t few_lines = 512;
   if (program.nodes.size() == 1 || total <= few_lines) {
-    shares_.resize(tasks.size());
+    lines_.resize(tasks.size());
     return;
   }
 
-  // A little above the mean pace, it gets ahead and then stays there.
-  std::size_t work = 0;
-  for (const Task task : tasks) work += work_of(program.nodes[task.node], program);
+  // A little above the mean pace, it gets ahead and then stays there. The lead is up to half of a first-level cache.
+  const std::size_t pace = (total + total / 8) / tasks.size() + 1;
+  constexpr std::size_t longest_burst = 32;
+  is_spread_ = pace > longest_burst && std::ranges::all_of(program.nodes, &Node::fetches_as_it_goes);
+  const std::size_t most_lead = is_spread_ ? 256 : 384;
   std::size_t asked = 0;
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
-    const Node& node = program.nodes[tasks[i].node];
-    const std::size_t pace = (total + total / 8) * work_of(node, program) / work + 1;
-    const std::size_t lines = std::min({pace, used_by[i] + most_lead - asked, total - asked});
-    shares_.push_back({static_cast<int>(lines), lines > longest_burst && node.fetches_as_it_goes});
+  for (const std::size_t used : used_by) {
+    const std::size_t lines = std::min({pace, used + most_lead - asked, total - asked});
+    lines_.push_back(static_cast<int>(lines));
     asked += lines;
   }
 }

@@ -3,26 +3,19 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "backend/cpu/schedule.hpp"
 
 namespace framelane::cpu {
 
-/// Asks for the buffers' rows shortly before a strip needs them, a few cache lines with each task. Left alone, the
+/// Asks for the buffers' rows shortly before a strip needs them, a few cache lines before each task. Left alone, the
 /// processor would wait for memory in the nodes that touch buffers, and leave memory idle in all the others.
 class Lookahead {
   struct Row {
     TrackId track = 0;
     int y = 0;
     std::size_t lines = 0;
-  };
-
-  struct Share {
-    int lines = 0;
-    /// Whether the task's row function takes them over.
-    bool is_spread = false;
   };
 
  public:
@@ -38,15 +31,12 @@ class Lookahead {
     ~Cursor() { due_ = {}; }
 
     void before_task(std::size_t task) {
-      const Share share = lookahead_.shares_[task];
-      std::size_t bytes = share.lines * line_bytes;
-      if (std::exchange(has_spread_, share.is_spread)) {
-        for (Due& due : due_) due.fetch_all();
-      }
-      if (!share.is_spread) {
+      std::size_t bytes = lookahead_.lines_[task] * line_bytes;
+      if (!lookahead_.is_spread_) {
         while (bytes > 0) take(bytes, bytes).fetch_all();
         return;
       }
+      for (Due& due : due_) due.fetch_all();
       // A share may end in another row.
       const std::size_t half = lines_for(bytes / 2) * line_bytes;
       for (std::size_t part = 0; bytes > 0; ++part) {
@@ -73,14 +63,15 @@ class Lookahead {
     std::array<Due, 2>& due_ = due_soon;
     std::size_t opened_ = 0;
     Due rest_;
-    bool has_spread_ = false;
   };
 
  private:
+  /// Whether the tasks' shares are so large that their row functions take them over.
+  bool is_spread_ = false;
   /// In the order of first use.
   std::vector<Row> rows_;
-  /// For each task.
-  std::vector<Share> shares_;
+  /// For each task, how many lines to ask for.
+  std::vector<int> lines_;
 };
 
 }  // namespace framelane::cpu
