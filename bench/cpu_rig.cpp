@@ -36,7 +36,12 @@ class CpuRig final : public Rig {
   }
 
   [[nodiscard]] Timer timer(const Call& call, int sets) const override {
-    return [call, sets] { return median_us(sets, call); };
+    return [call, sets, threads = threads_] {
+      // The last contender's threads spin for a while, and this one's are asleep.
+      const auto warm = std::chrono::steady_clock::now() + std::chrono::milliseconds(threads > 1 ? 20 : 0);
+      for (int set = 0; std::chrono::steady_clock::now() < warm; set = (set + 1) % sets) call(set);
+      return median_us(sets, call);
+    };
   }
 
   void wait() const override {}
