@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -57,7 +58,8 @@ struct Picture {
   /// Set if the value is what has been measured in this picture.
   std::shared_ptr<const List> list{};
 
-  [[nodiscard]] int peak() const { return peak_of(encoding.bits); }
+  /// Of its planes, in which a float is two words.
+  [[nodiscard]] int peak() const { return peak_of(std::min(encoding.bits, 16)); }
   [[nodiscard]] Depth depth() const { return depth_of(encoding.bits); }
   /// The frame that holds it. Deep RGB has only 16-bit formats, so its bits may be fewer than the format's.
   [[nodiscard]] FrameType type() const;
