@@ -29,7 +29,7 @@ constexpr const char* video_libraries =
     "NVIDIA_DRIVER_CAPABILITIES, and an FFmpeg built with them";
 
 std::string try_encoder(ValueKind codec, std::optional<int> gpu) {
-  const io::VideoEncoder::Settings settings{.compression = {codec}, .gpu = gpu, .threads = 1};
+  const io::VideoEncoder::Settings settings{.compression = {codec}, .gpu = gpu};
   try {
     const io::VideoEncoder encoder(settings, {settings.formats().front(), {640, 360}}, io::even_tags(0, {}), "");
   } catch (const io::EncoderError& error) {
