@@ -142,9 +142,13 @@ Request parse_arguments(int count, const char* const* arguments) {
   const auto add_job_command = [&](const char* name, Request::Command command, const char* help) -> CLI::App& {
     return add_job_options(*add_command(name, command, help), request.job);
   };
-  const auto add_json_flag = [&](CLI::App& command) { command.footer("")->add_flag("--json", request.json, "Print JSON"); };
-  add_output_options(add_job_command("run", Request::Command::run, "Run a pipeline from an input to outputs"), request.job, outputs);
-  add_output_options(add_job_command("explain", Request::Command::explain, "Say what run would do, and write nothing"), request.job, outputs);
+  const auto add_json_flag = [&](CLI::App& command) {
+    command.footer("")->add_flag("--json", request.json, "Print JSON");
+  };
+  add_output_options(add_job_command("run", Request::Command::run, "Run a pipeline from an input to outputs"),
+                     request.job, outputs);
+  add_output_options(add_job_command("explain", Request::Command::explain, "Say what run would do, and write nothing"),
+                     request.job, outputs);
   add_json_flag(add_job_command("bench", Request::Command::bench, "Time a pipeline against this machine's limits"));
   add_json_flag(*add_command("doctor", Request::Command::doctor, "Try out devices, codecs, cameras and the display"));
   CLI::App& ops = *add_command("ops", Request::Command::ops, "List the steps, or one step's parameters")->footer("");

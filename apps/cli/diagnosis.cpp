@@ -8,12 +8,13 @@ namespace framelane::cli {
 
 std::string table_of(const Benchmark& figures) {
   constexpr const char* columns = "  {:<7} {:<5} {:>7} {:>9} {:>9} {:>9} {:>9} {:>9} {:>11}\n";
-  std::string text = fmt::format("A frame of {}\n", name(figures.input)) +
-                     fmt::format(columns, "device", "fused", "kernels", "frame", "call", "host", "pageable", "floor", "over floor");
+  std::string text =
+      fmt::format("A frame of {}\n", name(figures.input)) +
+      fmt::format(columns, "device", "fused", "kernels", "frame", "call", "host", "pageable", "floor", "over floor");
   for (const Timing& timing : figures.timings) {
-    text += fmt::format(columns, name(timing.device), timing.is_fused ? "yes" : "no", timing.kernels, name(timing.frame),
-                        name(timing.call), name(timing.host), name(timing.pageable), name(timing.floor),
-                        fmt::format("{:.1f}x", timing.frame / timing.floor));
+    text += fmt::format(columns, name(timing.device), timing.is_fused ? "yes" : "no", timing.kernels,
+                        name(timing.frame), name(timing.call), name(timing.host), name(timing.pageable),
+                        name(timing.floor), fmt::format("{:.1f}x", timing.frame / timing.floor));
   }
   text += figures.advice + "\n";
   for (const std::string& note : figures.notes) text += fmt::format("note: {}\n", note);

@@ -87,7 +87,8 @@ TEST_P(Traces, OfAKilledRunLackOnlyTheClosingBracket) {
 
 TEST_P(Traces, NsightGetsARangeForEachStageOnAThread) {
   std::istringstream lines(ok(R"sh(NVTX_INJECTION64_PATH=$(dirname "$(command -v framelane)")/nvtx_listener \
-                                   framelane run test: sobel --size 64x48 --frames 7 -o a.mp4 --device )sh" + name(device())));
+                                   framelane run test: sobel --size 64x48 --frames 7 -o a.mp4 --device )sh" +
+                              name(device())));
   std::map<std::string, int> ranges;
   for (std::string line; std::getline(lines, line);) ++ranges[line];
   EXPECT_GE(ranges["read and decode"], 7);

@@ -16,8 +16,7 @@ namespace {
 [[noreturn]] void refuse_forked_child() {
   throw Error(
       "CUDA cannot be used in a process that was forked after CUDA had started; use the CPU there, or start the "
-      "process "
-      "with spawn (for a DataLoader, multiprocessing_context=\"spawn\")");
+      "process with spawn (for a DataLoader, multiprocessing_context=\"spawn\")");
 }
 
 /// The first call must come once CUDA has started.
