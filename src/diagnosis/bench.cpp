@@ -85,7 +85,7 @@ Benchmark benchmark(const Job& job) {
     result.advice = fmt::format("Use the CPU, since no GPU can be used: {}.", obstacle);
   } else {
     result.advice = advice_between(timings[2], timings[0], starting_cuda);
-    if (timings[0].host >= timings[2].host) std::ranges::rotate(timings, timings.begin() + 2);
+    if (timings[0].host >= timings[2].host) std::rotate(timings.begin(), timings.begin() + 2, timings.end());
   }
   if (checked.has_video_encoder()) {
     result.notes.emplace_back("the video encoder is left out; run with --report times it");
