@@ -92,7 +92,7 @@ TEST_F(Package, AParentProjectGetsOnlyTheLibraryAndNoneOfItsFlags) {
                               "'^FRAMELANE_(CUDA_INCLUDE_DIR|ARAVIS|WINDOW|PAGE):' '" FRAMELANE_BUILD_FOLDER
                               "/CMakeCache.txt' | sed 's/^/-D/')");
   EXPECT_THAT(ok("ninja -C build -t commands CMakeFiles/consumer.dir/consumer.cpp.o"),
-              ContainsRegex("^[^ ]+ +-I" FRAMELANE_SOURCE_FOLDER "/include +-std=gnu\\+\\+2. -MD "));
+              ContainsRegex("^([^- ][^ ]* +)+-I" FRAMELANE_SOURCE_FOLDER "/include +-std=gnu\\+\\+2. -MD "));
   EXPECT_THAT(ok("ninja -C build -t commands"),
               AllOf(HasSubstr("/src/pipeline/"), Not(ContainsRegex("framelane_(cli|tests|bench)|/examples/"))));
   EXPECT_THAT(ok("ctest --test-dir build -N"), HasSubstr("Total Tests: 0"));
