@@ -24,8 +24,8 @@ int pop() {
 
 }  // namespace
 
-extern "C" int InitializeInjectionNvtx2(
-    NvtxGetExportTableFunc_t export_table) {  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t export_table) {
   const auto& callbacks = *static_cast<const NvtxExportTableCallbacks*>(export_table(NVTX_ETID_CALLBACKS));
   NvtxFunctionTable functions = nullptr;
   unsigned count = 0;
