@@ -35,7 +35,10 @@ Trail Meter::release(const Tags& frame) {
 }
 
 Trace::Place Meter::trace(Span work, int worker, const Tags* frame) {
-  return label_.trace != nullptr ? label_.trace->add(label_.name, {label_.lane, worker}, work, frame) : Trace::Place{};
+  if (label_.trace == nullptr) return {};
+  // A row's slices must come in order, and each output counts its own downloads when it gets to them.
+  const std::string& row = label_.kind == StageKind::download ? label_.name : label_.lane;
+  return label_.trace->add(label_.name, {row, worker}, work, frame);
 }
 
 Seconds Meter::worked() const {

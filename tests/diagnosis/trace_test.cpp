@@ -72,7 +72,10 @@ TEST_P(Traces, LeadEachFrameThroughTheStagesOfEachOutput) {
   }
   std::vector<std::string> rows;
   for (const auto& [id, row] : timeline.rows) rows.push_back(row);
-  for (const std::string& lane : each(report["stages"], "lane")) EXPECT_THAT(rows, testing::Contains(lane));
+  for (const Json& stage : report["stages"]) {
+    EXPECT_THAT(rows,
+                testing::Contains(stage[stage["lane"] == "download stream" ? "name" : "lane"].get<std::string>()));
+  }
   EXPECT_THAT(rows, testing::Contains("encode %d.png (2)"));
 }
 
