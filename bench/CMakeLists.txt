@@ -3,7 +3,8 @@ find_package(PNG REQUIRED)
 find_package(NPP QUIET)
 
 add_executable(framelane_bench
-  analysis.cpp cases.cpp check.cpp cpu_rig.cpp main.cpp measure.cpp opencv_steps.cpp opencv_ways.cpp pictures.cpp props.cpp)
+  analysis.cpp cases.cpp check.cpp cpu_rig.cpp main.cpp measure.cpp opencv_steps.cpp opencv_ways.cpp pictures.cpp props.cpp
+  steps.cpp sweep.cpp table.cpp)
 target_link_libraries(framelane_bench PRIVATE framelane fmt::fmt OpenCV::core OpenCV::imgproc OpenCV::video PNG::PNG)
 
 if(NPP_FOUND)

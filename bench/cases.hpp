@@ -17,19 +17,23 @@ enum class Job : std::uint8_t {
   open,
   dilate_ellipse,
   sobel,
-  pad_rgb,
+  repack,
+  rescale,
   debayer_resize,
   edges,
   gray,
   malvar,
   bilinear,
+  nearest,
   resize_linear,
   resize_area,
   to_nv12,
-  from_nv12,
+  from_yuv,
+  threshold,
   otsu,
   gamma,
   matrix,
+  chain,
   // The peers of the rest are in the files that end in _steps.cpp.
   colour_chain,
   unpack,
@@ -44,14 +48,17 @@ enum class Job : std::uint8_t {
   median,
   canny,
   invert,
+  diff,
   mask,
   slope,
   sobel_l2,
   cubic,
   lanczos,
+  crop,
   pad,
   flip_across,
   flip_down,
+  half_turn,
   rotate,
   undistort,
   tensor,
@@ -81,6 +88,8 @@ struct Case {
   Tolerance tolerance{};
   /// The width of a filter.
   int window = 0;
+  /// The steps of a chain, which the peer runs one by one.
+  std::vector<Case> links{};
 };
 
 constexpr int motion_threshold = 25;
@@ -102,6 +111,7 @@ inline constexpr float rgb_to_yuv[3][4] = {{0.182586F, 0.614231F, 0.062007F, 16}
                                            {-0.100644F, -0.338572F, 0.439216F, 128},
                                            {0.439216F, -0.398942F, -0.040274F, 128}};
 
+/// Those that the manual's tables show.
 [[nodiscard]] std::vector<Case> cases();
 
 /// The pipeline and its input, as a table shows it and a filter matches it.

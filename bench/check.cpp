@@ -50,12 +50,13 @@ Mat bilinear(const Mat& mosaic) {
 }
 
 /// From limited-range BT.709 with chroma at the left, which OpenCV has no conversion for.
-void write_rgb(const View& nv12, const Mat& rgb) {
-  std::vector<Mat> yuv = channels_of(nv12);
+void write_rgb(const View& subsampled, const Mat& rgb) {
+  std::vector<Mat> yuv = channels_of(subsampled);
   for (Mat& channel : yuv) {
     channel.convertTo(channel, CV_32F);
     if (channel.size() == rgb.size()) continue;
-    cv::warpAffine(channel, channel, cv::Matx23f(0.5F, 0, 0, 0, 0.5F, -0.25F), rgb.size(),
+    const float down = channel.rows == rgb.rows ? 1 : 0.5F;
+    cv::warpAffine(channel, channel, cv::Matx23f(0.5F, 0, 0, 0, down, (down - 1) / 2), rgb.size(),
                    cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
   }
   auto forward = cv::Matx44f::eye();
@@ -107,7 +108,7 @@ Frame expected_result(const Case& job, const FramePair& inputs) {
     case Job::to_nv12:
       write_nv12(in, result);
       break;
-    case Job::from_nv12:
+    case Job::from_yuv:
       write_rgb(inputs[1], out);
       break;
     default:

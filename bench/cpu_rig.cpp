@@ -10,6 +10,7 @@ namespace framelane::bench {
 namespace {
 
 constexpr std::size_t past_any_cache = std::size_t{128} << 20;
+constexpr double lap_us = 25e3;
 
 class CpuRig final : public Rig {
  public:
@@ -36,11 +37,13 @@ class CpuRig final : public Rig {
   }
 
   [[nodiscard]] Timer timer(const Call& call, int sets) const override {
-    return [call, sets, threads = threads_] {
+    // Work that is too slow for a whole lap is also too slow for the cache to matter, and takes only the last sets.
+    const int pairs = static_cast<int>(std::clamp(lap_us / median_us(2, call) / 2, 1.0, sets / 2.0));
+    return [call, sets, first = sets - 2 * pairs, threads = threads_] {
       // The last contender's threads spin for a while, and this one's are asleep.
       const auto warm = std::chrono::steady_clock::now() + std::chrono::milliseconds(threads > 1 ? 20 : 0);
       for (int set = 0; std::chrono::steady_clock::now() < warm; set = (set + 1) % sets) call(set);
-      return median_us(sets, call);
+      return median_us(sets - first, [&](int i) { call(first + i); });
     };
   }
 

@@ -36,12 +36,51 @@ class Sets {
   int count_;
 };
 
-/// framelane's result on the CPU, from the second input after the first.
-Frame result_on_cpu(const Case& job, const FramePair& inputs) {
+FramePair results_on_cpu(const Case& job, const FramePair& inputs) {
   Pipeline pipeline(job.pipeline, {.device = Device::cpu()});
-  Frame result(job.output);
-  for (const Frame& input : inputs) pipeline.run(input, result);
-  return result;
+  return {pipeline(inputs[0]), pipeline(inputs[1])};
+}
+
+/// Roundings add up along a chain. So each link is held to OpenCV by itself, and the chain to its links' bytes.
+std::string fault_of(const Case& job, FramePair inputs, const View& result) {
+  if (job.links.empty()) return against_opencv(job, inputs, result);
+  for (const Case& link : job.links) {
+    const FramePair results = results_on_cpu(link, inputs);
+    if (const std::string fault = against_opencv(link, inputs, results[1]); !fault.empty())
+      return label(link) + ": " + fault;
+    inputs = results;
+  }
+  return against_bytes(inputs[1], result);
+}
+
+/// The peer's fastest way with each link, through pictures that were allocated beforehand. Nothing if it lacks one.
+std::vector<Way> chained_ways(const Rig& rig, const Case& job, FramePair inputs) {
+  Way chain{"step by step", {}};
+  std::vector<Way> links;
+  std::vector<View> between;
+  std::vector<Sets> memory;
+  const auto allocate = [&](const FrameType& type) { return memory.emplace_back(rig, type, 1).views(type).front(); };
+  for (const Case& link : job.links) {
+    const std::vector<Way> ways = rig.peer_ways(link, inputs[1]);
+    if (ways.empty()) return {};
+    const View in = between.emplace_back(allocate(link.input));
+    copy(inputs[1], in);
+    const View out = allocate(link.output);
+    links.push_back(std::ranges::min(ways, {}, [&](const Way& way) {
+      return median_us(rounds, [&](int /*round*/) {
+        way.run(in, out);
+        rig.wait();
+      });
+    }));
+    chain.waits |= links.back().waits;
+    inputs = results_on_cpu(link, inputs);
+  }
+  chain.run = [links, between, memory](const View& in, const View& out) {
+    for (std::size_t i = 0; i < links.size(); ++i) {
+      links[i].run(i == 0 ? in : between[i], i + 1 == links.size() ? out : between[i + 1]);
+    }
+  };
+  return {chain};
 }
 
 /// One case on one rig. All contenders read the same inputs and write the same memory.
@@ -127,8 +166,8 @@ Measurement measure(const Rig& rig, const Case& job, const Scene& scene) {
     if (!fault.empty()) measured.faults.push_back(name + ": " + fault);
   };
   const FramePair frames = scene.frames(job.input);
-  const Frame expected = result_on_cpu(job, frames);
-  note("framelane", against_opencv(job, frames, expected));
+  const Frame expected = results_on_cpu(job, frames)[1];
+  note("framelane", fault_of(job, frames, expected));
 
   Pipeline pipeline(job.pipeline, rig.options());
   Contest contest(rig, job, frames);
@@ -148,7 +187,7 @@ Measurement measure(const Rig& rig, const Case& job, const Scene& scene) {
   };
   const Contest::Contender* ours = enter({"framelane", run}, against_bytes);
   std::vector<const Contest::Contender*> peers;
-  for (const Way& way : rig.peer_ways(job, frames[1])) {
+  for (const Way& way : job.links.empty() ? rig.peer_ways(job, frames[1]) : chained_ways(rig, job, frames)) {
     if (const auto* peer = enter(way, against_likeness)) peers.push_back(peer);
   }
 
@@ -162,7 +201,8 @@ Measurement measure(const Rig& rig, const Case& job, const Scene& scene) {
     measured.peer = contest.times(**fastest);
     measured.way = (*fastest)->name;
   }
-  measured.floor = static_cast<double>(packed_bytes(job.input) + packed_bytes(job.output)) / rig.bandwidth();
+  const std::size_t read = packed_bytes(job.job == Job::crop ? job.output : job.input);
+  measured.floor = static_cast<double>(read + packed_bytes(job.output)) / rig.bandwidth();
   return measured;
 }
 

@@ -130,7 +130,7 @@ class Steps {
                          kernel.as<Npp32f>(), repeated, npp));
         })};
     if (grey) ways.push_back(by_axis(weights));
-    if (job_.window > 15) return ways;
+    if (job_.window > 5 && job_.window != 15) return ways;
     const NppiMaskSize mask = job_.window == 3   ? NPP_MASK_SIZE_3_X_3
                               : job_.window == 5 ? NPP_MASK_SIZE_5_X_5
                                                  : NPP_MASK_SIZE_15_X_15;
@@ -201,7 +201,7 @@ class Steps {
   }
 
   [[nodiscard]] Step mask() const {
-    return [open = upload(zone()), npp = context_](const Image& in, const Image& out) {
+    return [open = upload(zone(job_.input.size)), npp = context_](const Image& in, const Image& out) {
       check(nppiAnd_8u_C1R_Ctx(in.data, in.step, open.data, open.step, out.data, out.step, in.size, npp));
     };
   }
@@ -209,9 +209,12 @@ class Steps {
   [[nodiscard]] Step pad() const {
     return [npp = context_](const Image& in, const Image& out) {
       static constexpr Npp8u black[3] = {};
-      check(nppiCopyConstBorder_8u_C3R_Ctx(in.data, in.step, in.size, out.data, out.step, out.size,
-                                           (out.size.height - in.size.height) / 2, (out.size.width - in.size.width) / 2,
-                                           black, npp));
+      const auto with = [&](auto function, auto level) {
+        check(function(in.data, in.step, in.size, out.data, out.step, out.size, (out.size.height - in.size.height) / 2,
+                       (out.size.width - in.size.width) / 2, level, npp));
+      };
+      in.pixel_bytes() == 1 ? with(nppiCopyConstBorder_8u_C1R_Ctx, black[0])
+                            : with(nppiCopyConstBorder_8u_C3R_Ctx, &black[0]);
     };
   }
 
@@ -240,7 +243,7 @@ class Steps {
   }
 
   [[nodiscard]] Step undistort() const {
-    const std::array maps = lens_maps();
+    const std::array maps = lens_maps(job_.input.size);
     return [x = upload(maps[0]), y = upload(maps[1]), npp = context_](const Image& in, const Image& out) {
       const auto function = in.pixel_bytes() == 1 ? nppiRemap_8u_C1R_Ctx : nppiRemap_8u_C3R_Ctx;
       check(function(in.data, in.size, in.step, in.whole(), x.as<Npp32f>(), x.step, y.as<Npp32f>(), y.step, out.data,
@@ -315,6 +318,8 @@ std::vector<Way> npp_step_ways(const Case& job, const View& sample, const NppStr
       return {way("Mirror", npp.mirror(NPP_VERTICAL_AXIS))};
     case Job::flip_down:
       return {way("Mirror", npp.mirror(NPP_HORIZONTAL_AXIS))};
+    case Job::half_turn:
+      return {way("Mirror", npp.mirror(NPP_BOTH_AXIS))};
     case Job::rotate:
       return npp.rotate();
     case Job::undistort:

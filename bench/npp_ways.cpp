@@ -1,5 +1,6 @@
 #include "npp_ways.hpp"
 
+#include <algorithm>
 #include <opencv2/imgproc.hpp>
 
 #include "npp_image.hpp"
@@ -206,6 +207,20 @@ class Npp {
   NppStreamContext context_;
 };
 
+/// Whether the ways here take the case's formats. They are all for bytes, and most for grey alone.
+bool is_known(const Case& job) {
+  constexpr std::array of_colour{
+      Job::motion,  Job::gray,      Job::nearest, Job::resize_linear, Job::resize_area, Job::cubic,
+      Job::lanczos, Job::to_nv12,   Job::gamma,   Job::matrix,        Job::balance,     Job::auto_balance,
+      Job::blur,    Job::invert,    Job::pad,     Job::flip_across,   Job::flip_down,   Job::half_turn,
+      Job::rotate,  Job::undistort, Job::tensor};
+  const Format format = job.input.format;
+  if (job.job == Job::repack) return job.output.format == Format::rgb0;
+  if (format == Format::rgb24) return std::ranges::count(of_colour, job.job) > 0;
+  return job.job == Job::colour_chain || format == Format::gray || format == Format::bayer_rggb8 ||
+         format == Format::nv12;
+}
+
 }  // namespace
 
 std::function<void(const Image&, const View&)> convert_and_resize(const Case& job, const NppStreamContext& context) {
@@ -234,6 +249,7 @@ Step under_mask(bool erodes, const cv::Mat& shape, const NppStreamContext& conte
 }
 
 std::vector<Way> npp_ways(const Case& job, const View& sample, const NppStreamContext& context) {
+  if (!is_known(job)) return {};
   const Npp npp(job, context);
   const int side = job.window;
   switch (job.job) {
@@ -249,7 +265,7 @@ std::vector<Way> npp_ways(const Case& job, const View& sample, const NppStreamCo
       return {way("mask", under_mask(false, cv::getStructuringElement(cv::MORPH_ELLIPSE, {side, side}), context))};
     case Job::sobel:
       return {way("GradientVectorSobel", npp.sobel())};
-    case Job::pad_rgb:
+    case Job::repack:
       return {way("SwapChannels", npp.pad_rgb())};
     case Job::debayer_resize:
       return {way("CFAToRGB, Resize", npp.debayer_and_resize())};
@@ -262,6 +278,8 @@ std::vector<Way> npp_ways(const Case& job, const View& sample, const NppStreamCo
     case Job::malvar:
     case Job::bilinear:
       return {way("CFAToRGB", npp.debayer())};
+    case Job::nearest:
+      return {way("Resize", npp.resize(NPPI_INTER_NN))};
     case Job::resize_linear:
       return {way("Resize", npp.resize(NPPI_INTER_LINEAR))};
     case Job::resize_area:
@@ -272,8 +290,10 @@ std::vector<Way> npp_ways(const Case& job, const View& sample, const NppStreamCo
       return {way("Resize", npp.resize(NPPI_INTER_LANCZOS))};
     case Job::to_nv12:
       return npp.to_nv12();
-    case Job::from_nv12:
+    case Job::from_yuv:
       return {npp.from_nv12()};
+    case Job::threshold:
+      return {way("CompareC", npp.threshold(edge_threshold))};
     case Job::otsu:
       return {way("HistogramEven, CompareC", npp.otsu(sample))};
     case Job::gamma:

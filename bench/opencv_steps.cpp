@@ -16,7 +16,6 @@ std::vector<Way> only(std::string name, Work work) {
   return {way_of_mats(std::move(name), work)};
 }
 
-/// OpenCV's LUT takes only bytes, so the tone curve is a plain loop.
 Way colour_chain() {
   const auto run = [words = Mat(), rgb = Mat(), bytes = Mat(), table = srgb_table(), finish = convert_and_resize()](
                        const View& in, const View& out) mutable {
@@ -24,14 +23,7 @@ Way colour_chain() {
     cv::cvtColor(words, rgb, cv::COLOR_BayerBG2RGB);
     cv::transform(rgb, rgb, colour_twist());
     bytes.create(rgb.size(), CV_8UC3);
-    cv::parallel_for_(
-        {0, rgb.rows},
-        [&](const cv::Range& rows) {
-          const std::uint8_t* curve = table.data;
-          std::transform(rgb.ptr<std::uint16_t>(rows.start), rgb.ptr<std::uint16_t>(rows.end - 1) + 3 * rgb.cols,
-                         bytes.ptr(rows.start), [curve](int count) { return curve[std::min(count, 4095)]; });
-        },
-        cv::getNumThreads());
+    look_up<std::uint8_t>(rgb, table, bytes);
     finish(bytes, out);
   };
   return {"one transform, converting first", run, true};
@@ -63,19 +55,26 @@ std::vector<Way> defects() {
   });
 }
 
-std::vector<Way> undistort() {
-  const std::array maps = lens_maps();
+std::vector<Way> undistort(Size size) {
+  const std::array maps = lens_maps(size);
   Mat whole;
   Mat fractions;
   cv::convertMaps(maps[0], maps[1], whole, fractions, CV_16SC2);
   return only("remap", [=](const Mat& in, const Mat& out) { cv::remap(in, out, whole, fractions, cv::INTER_LINEAR); });
 }
 
-Way tensor() {
-  return {"split, convertTo", [planes = std::vector<Mat>()](const View& in, const View& out) mutable {
+/// The zone has all of a pixel's bits, so that the quickest operation does.
+std::vector<Way> mask(const FrameType& input) {
+  Mat open = Mat::zeros(input.size.height, input.size.width, mat_of(Frame(input)).type());
+  open.setTo(cv::Scalar::all(255 * counts_a_level(input.format)), zone(input.size));
+  return only("bitwise_and", [open](const Mat& in, const Mat& out) { cv::bitwise_and(in, open, out); });
+}
+
+Way tensor(double peak) {
+  return {"split, convertTo", [peak, planes = std::vector<Mat>()](const View& in, const View& out) mutable {
             cv::split(mat_of(in), planes);
             for (int i = 0; i < 3; ++i) {
-              planes[i].convertTo(mat_of(out, i), CV_32F, 1 / (255.0 * tensor_deviations[i]),
+              planes[i].convertTo(mat_of(out, i), CV_32F, 1 / (peak * tensor_deviations[i]),
                                   -tensor_means[i] / tensor_deviations[i]);
             }
           }};
@@ -106,6 +105,7 @@ cv::Vec3f grey_world_gains(const Mat& rgb) {
 
 std::vector<Way> opencv_step_ways(const Case& job) {
   const cv::Size window(job.window, job.window);
+  const int counts = counts_a_level(job.input.format);
   switch (job.job) {
     case Job::colour_chain:
       return {colour_chain()};
@@ -116,9 +116,9 @@ std::vector<Way> opencv_step_ways(const Case& job) {
     case Job::defects:
       return defects();
     case Job::levels:
-      return only("convertTo", [](const Mat& in, const Mat& out) {
+      return only("convertTo", [counts](const Mat& in, const Mat& out) {
         constexpr double gain = 255.0 / (white_level - black_level);
-        in.convertTo(out, -1, gain, -gain * black_level);
+        in.convertTo(out, -1, gain, -gain * black_level * counts);
       });
     case Job::balance:
     case Job::auto_balance:
@@ -143,32 +143,45 @@ std::vector<Way> opencv_step_ways(const Case& job) {
         cv::Sobel(in, x, CV_32F, 1, 0, 5);
         cv::Sobel(in, y, CV_32F, 0, 1, 5);
         cv::magnitude(x, y, x);
-        x.convertTo(out, CV_8U);
+        x.convertTo(out, out.depth());
       });
     case Job::invert:
       return only("bitwise_not", [](const Mat& in, const Mat& out) { cv::bitwise_not(in, out); });
     case Job::mask:
-      return only("bitwise_and", [mask = zone()](const Mat& in, const Mat& out) { cv::bitwise_and(in, mask, out); });
+      return mask(job.input);
+    case Job::diff:
+      // Like the step, it cannot count on the caller to keep the last frame.
+      return only("absdiff, copyTo", [last = Mat()](const Mat& in, const Mat& out) mutable {
+        cv::absdiff(in, last.empty() ? in : last, out);
+        in.copyTo(last);
+      });
+    case Job::crop:
+      return only("copyTo", [](const Mat& in, const Mat& out) {
+        in({(in.size() - out.size()) / 2, out.size()}).copyTo(out);
+      });
     case Job::cubic:
     case Job::lanczos:
       return only("resize", [method = job.job == Job::cubic ? cv::INTER_CUBIC : cv::INTER_LANCZOS4](
                                 const Mat& in, const Mat& out) { cv::resize(in, out, out.size(), 0, 0, method); });
     case Job::pad:
       return only("copyMakeBorder", [](const Mat& in, const Mat& out) {
-        const cv::Size margin = (out.size() - in.size()) / 2;
-        cv::copyMakeBorder(in, out, margin.height, margin.height, margin.width, margin.width, cv::BORDER_CONSTANT);
+        const cv::Size before = (out.size() - in.size()) / 2;
+        const cv::Size after = out.size() - in.size() - before;
+        cv::copyMakeBorder(in, out, before.height, after.height, before.width, after.width, cv::BORDER_CONSTANT);
       });
     case Job::flip_across:
     case Job::flip_down:
-      return only("flip", [code = job.job == Job::flip_across ? 1 : 0](const Mat& in, const Mat& out) {
-        cv::flip(in, out, code);
-      });
+    case Job::half_turn:
+      return only("flip", [code = job.job == Job::flip_across ? 1
+                                  : job.job == Job::flip_down
+                                      ? 0
+                                      : -1](const Mat& in, const Mat& out) { cv::flip(in, out, code); });
     case Job::rotate:
       return only("rotate", [](const Mat& in, const Mat& out) { cv::rotate(in, out, cv::ROTATE_90_CLOCKWISE); });
     case Job::undistort:
-      return undistort();
+      return undistort(job.input.size);
     case Job::tensor:
-      return {tensor()};
+      return {tensor(255 * counts)};
     default:
       return {};
   }

@@ -19,8 +19,14 @@ Way conversion(int code) {
   return way_of_mats("cvtColor", [code](const Mat& in, const Mat& out) { cv::cvtColor(in, out, code); });
 }
 
-Way resizing(int method) {
-  return way_of_mats("resize",
+int repacking(const Case& job) {
+  if (job.input.format == Format::gray) return cv::COLOR_GRAY2RGB;
+  if (job.input.format == Format::bgra) return cv::COLOR_BGRA2RGB;
+  return job.output.format == Format::bgr24 ? cv::COLOR_RGB2BGR : cv::COLOR_RGB2RGBA;
+}
+
+Way resizing(int method, std::string name = "resize") {
+  return way_of_mats(std::move(name),
                      [method](const Mat& in, const Mat& out) { cv::resize(in, out, out.size(), 0, 0, method); });
 }
 
@@ -96,6 +102,43 @@ class Sobel {
 
 Way sobel(const Sobel& filter) { return way_of_mats(filter.name(), filter); }
 
+/// The gradients of words do not fit into words.
+Way sobel_of_words() {
+  return way_of_mats("two Sobel", [x = Mat(), y = Mat()](const Mat& in, const Mat& out) mutable {
+    cv::Sobel(in, x, CV_32F, 1, 0);
+    cv::Sobel(in, y, CV_32F, 0, 1);
+    cv::absdiff(x, cv::Scalar(), x);
+    cv::absdiff(y, cv::Scalar(), y);
+    cv::add(x, y, out, cv::noArray(), CV_16U);
+  });
+}
+
+Way from_yuv(Format format) {
+  if (format == Format::yuyv422) return conversion(cv::COLOR_YUV2RGB_YUYV);
+  return {"cvtColor", [code = format == Format::nv12 ? cv::COLOR_YUV2RGB_NV12 : cv::COLOR_YUV2RGB_I420](
+                          const View& in, const View& out) { cv::cvtColor(stacked(in), mat_of(out), code); }};
+}
+
+/// Without a level it is Otsu's. OpenCV's threshold keeps the depth, so words are compared.
+Way threshold(const Case& job, int level, int flags) {
+  if (job.input.format == Format::gray) {
+    return way_of_mats("threshold", [=](const Mat& in, const Mat& out) { cv::threshold(in, out, level, 255, flags); });
+  }
+  if (flags == cv::THRESH_BINARY) {
+    return way_of_mats("compare", [=](const Mat& in, const Mat& out) { cv::compare(in, level, out, cv::CMP_GT); });
+  }
+  return way_of_mats("threshold, convertTo", [flags, words = Mat()](const Mat& in, const Mat& out) mutable {
+    cv::threshold(in, words, 0, 255, flags);
+    words.convertTo(out, CV_8U);
+  });
+}
+
+Way gamma(int depth) {
+  const Mat table = gamma_table(depth);
+  if (depth == CV_8U) return way_of_mats("LUT", [=](const Mat& in, const Mat& out) { cv::LUT(in, table, out); });
+  return way_of_mats("a plain loop", [=](const Mat& in, const Mat& out) { look_up<std::uint16_t>(in, table, out); });
+}
+
 Way edges(const Sobel& filter) {
   return way_of_mats(filter.name(), [gradient = filter, small = Mat()](const Mat& in, const Mat& out) mutable {
     cv::resize(in, small, out.size(), 0, 0, cv::INTER_AREA);
@@ -120,11 +163,11 @@ std::function<void(const Mat&, const View&)> convert_and_resize() {
   };
 }
 
-cv::Mat gamma_table() {
-  Mat table(1, 256, CV_8U);
-  for (int i = 0; i < table.cols; ++i) {
-    table.at<std::uint8_t>(i) = cv::saturate_cast<std::uint8_t>(255 * std::pow(i / 255.0, 1 / display_gamma));
-  }
+cv::Mat gamma_table(int depth) {
+  const int peak = depth == CV_8U ? 255 : 65535;
+  Mat table(1, peak + 1, CV_64F);
+  for (int i = 0; i <= peak; ++i) table.at<double>(i) = peak * std::pow(1.0 * i / peak, 1 / display_gamma);
+  table.convertTo(table, depth);
   return table;
 }
 
@@ -141,9 +184,15 @@ std::vector<Way> opencv_ways(const Case& job) {
     case Job::dilate_ellipse:
       return {morphology(cv::MORPH_DILATE, cv::getStructuringElement(cv::MORPH_ELLIPSE, {job.window, job.window}))};
     case Job::sobel:
+      if (depth_of(job.input.format) == CV_16U) return {sobel_of_words()};
+      if (job.input.format != Format::gray) return {sobel(Sobel(false))};
       return {sobel(Sobel(false)), sobel(Sobel(true))};
-    case Job::pad_rgb:
-      return {conversion(cv::COLOR_RGB2RGBA)};
+    case Job::repack:
+      return {conversion(repacking(job))};
+    case Job::rescale:
+      return {
+          way_of_mats("convertTo", [gain = 1.0 * counts_a_level(job.output.format) / counts_a_level(job.input.format)](
+                                       const Mat& in, const Mat& out) { in.convertTo(out, out.depth(), gain); })};
     case Job::debayer_resize:
       return {way_of_mats("cvtColor, resize", [rgb = Mat()](const Mat& in, const Mat& out) mutable {
         cv::cvtColor(in, rgb, rggb_to_rgb);
@@ -152,10 +201,12 @@ std::vector<Way> opencv_ways(const Case& job) {
     case Job::edges:
       return {edges(Sobel(false)), edges(Sobel(true))};
     case Job::gray:
-      return {conversion(cv::COLOR_RGB2GRAY)};
+      return {conversion(job.input.format == Format::bgra ? cv::COLOR_BGRA2GRAY : cv::COLOR_RGB2GRAY)};
     case Job::malvar:
     case Job::bilinear:
       return {conversion(rggb_to_rgb)};
+    case Job::nearest:
+      return {resizing(cv::INTER_NEAREST_EXACT), resizing(cv::INTER_NEAREST, "resize, half a pixel off")};
     case Job::resize_linear:
       return {resizing(cv::INTER_LINEAR)};
     case Job::resize_area:
@@ -164,15 +215,14 @@ std::vector<Way> opencv_ways(const Case& job) {
       return {{"cvtColor",
                [](const View& in, const View& out) { cv::cvtColor(mat_of(in), stacked(out), cv::COLOR_RGB2YUV_I420); },
                true}};
-    case Job::from_nv12:
-      return {{"cvtColor", [](const View& in, const View& out) {
-                 cv::cvtColor(stacked(in), mat_of(out), cv::COLOR_YUV2RGB_NV12);
-               }}};
+    case Job::from_yuv:
+      return {from_yuv(job.input.format)};
+    case Job::threshold:
+      return {threshold(job, edge_threshold * counts_a_level(job.input.format), cv::THRESH_BINARY)};
     case Job::otsu:
-      return {way_of_mats("threshold",
-                          [](const Mat& in, const Mat& out) { cv::threshold(in, out, 0, 255, cv::THRESH_OTSU); })};
+      return {threshold(job, 0, cv::THRESH_OTSU)};
     case Job::gamma:
-      return {way_of_mats("LUT", [table = gamma_table()](const Mat& in, const Mat& out) { cv::LUT(in, table, out); })};
+      return {gamma(depth_of(job.input.format))};
     case Job::matrix:
       return {way_of_mats("transform", [](const Mat& in, const Mat& out) {
         cv::transform(in, out, cv::Matx33f(colour_matrix.data()));

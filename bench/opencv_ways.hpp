@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <opencv2/core.hpp>
 #include <vector>
 
@@ -31,7 +32,21 @@ Way way_of_mats(std::string name, Work work) {
 /// The gains that make a picture's means equal.
 [[nodiscard]] cv::Vec3f grey_world_gains(const cv::Mat& rgb);
 
-/// The 256 bytes of the gamma curve.
-[[nodiscard]] cv::Mat gamma_table();
+/// The gamma curve of bytes or of words.
+[[nodiscard]] cv::Mat gamma_table(int depth = CV_8U);
+
+/// OpenCV's LUT takes only bytes, so words go through a plain loop.
+template <class Entry>
+void look_up(const cv::Mat& words, const cv::Mat& table, cv::Mat out) {
+  const auto look_up_rows = [&](const cv::Range& rows) {
+    for (int y = rows.start; y < rows.end; ++y) {
+      const auto* row = words.ptr<std::uint16_t>(y);
+      std::transform(
+          row, row + words.cols * words.channels(), out.ptr<Entry>(y),
+          [curve = table.ptr<Entry>(), last = table.cols - 1](int count) { return curve[std::min(count, last)]; });
+    }
+  };
+  cv::parallel_for_({0, words.rows}, look_up_rows, cv::getNumThreads());
+}
 
 }  // namespace framelane::bench

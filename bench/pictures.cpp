@@ -11,6 +11,7 @@
 
 #include "cases.hpp"
 #include "framelane/error.hpp"
+#include "framelane/pipeline.hpp"
 
 namespace framelane::bench {
 namespace {
@@ -98,8 +99,14 @@ Frame frame_of(const cv::Mat& rgb, const FrameType& type) {
     write_packed(mosaic, mat_of(frame));
   } else if (type.format == Format::gray) {
     cv::cvtColor(rgb, mat_of(frame), cv::COLOR_RGB2GRAY);
-  } else {
+  } else if (type.format == Format::rgb24) {
     rgb.copyTo(mat_of(frame));
+  } else {
+    // A blur gives words the levels between those of bytes.
+    const std::string steps = depth_of(type.format) == CV_16U ? "convert rgb48le | blur 3 | convert " : "convert ";
+    const Output output{.matrix = Matrix::bt709};
+    Pipeline(steps + std::string(name(type.format)), {.outputs = {output}})
+        .run(View::of({Format::rgb24, type.size}, rgb.data, static_cast<std::ptrdiff_t>(rgb.step)), frame);
   }
   return frame;
 }
@@ -115,6 +122,7 @@ std::string Scene::description() const {
 }
 
 FramePair Scene::frames(const FrameType& type) const {
+  if (last_[0].type() == type) return last_;
   const cv::Size size(type.size.width, type.size.height);
   const int columns = (size.width + motion_x) / tile_width + 1;
   const int rows = (size.height + motion_y) / tile_height + 1;
@@ -123,16 +131,24 @@ FramePair Scene::frames(const FrameType& type) const {
     const cv::Rect place(i % columns * tile_width, i / columns * tile_height, tile_width, tile_height);
     tiles_[i % tiles_.size()].copyTo(scene(place));
   }
-  return {frame_of(scene({{0, 0}, size}), type), frame_of(scene({{motion_x, motion_y}, size}), type)};
+  return last_ = {frame_of(scene({{0, 0}, size}), type), frame_of(scene({{motion_x, motion_y}, size}), type)};
 }
+
+int depth_of(Format format) {
+  using enum Format;
+  if (format == rgbpf32) return CV_32F;
+  if (format == grays16 || format == rgbs16) return CV_16S;
+  return format == gray12 || format == gray16le || format == rgb48le || format == bayer_rggb16 ? CV_16U : CV_8U;
+}
+
+int counts_a_level(Format format) { return depth_of(format) == CV_16U ? 257 : 1; }
+
+bool is_yuv(Format format) { return format == Format::nv12 || format == Format::yuv420p || format == Format::yuyv422; }
 
 cv::Mat mat_of(const View& view, int plane) {
   const PlaneShape shape = plane_shape(view.type, plane);
   const Format format = view.type.format;
-  const int depth = format == Format::rgbpf32   ? CV_32F
-                    : format == Format::grays16 ? CV_16S
-                    : format == Format::gray12  ? CV_16U
-                                                : CV_8U;
+  const int depth = depth_of(format);
   const int samples = static_cast<int>(shape.row_bytes) / CV_ELEM_SIZE1(depth);
   const int width = is_packed(format)                     ? samples
                     : shape.rows == view.type.size.height ? view.type.size.width
@@ -143,6 +159,12 @@ cv::Mat mat_of(const View& view, int plane) {
 
 std::vector<cv::Mat> channels_of(const View& view) {
   std::vector<cv::Mat> all;
+  if (view.type.format == Format::yuyv422) {
+    all.resize(3);
+    cv::extractChannel(mat_of(view), all[0], 0);
+    for (const int chroma : {1, 2}) cv::extractChannel(mat_of(view).reshape(4), all[chroma], 2 * chroma - 1);
+    return all;
+  }
   for (int plane = 0; plane < plane_count(view.type.format); ++plane) {
     std::vector<cv::Mat> channels;
     cv::split(mat_of(view, plane), channels);

@@ -23,7 +23,15 @@ class Scene {
  private:
   std::vector<cv::Mat> tiles_;
   bool photographs_ = false;
+  /// The last that were asked for, which the next case often has too.
+  mutable FramePair last_;
 };
+
+/// OpenCV's, such as CV_16U.
+[[nodiscard]] int depth_of(Format format);
+/// What one level of a byte is in this format's counts.
+[[nodiscard]] int counts_a_level(Format format);
+[[nodiscard]] bool is_yuv(Format format);
 
 /// One memory plane of a host frame, with its interleaved channels. The pixels are shared.
 [[nodiscard]] cv::Mat mat_of(const View& view, int plane = 0);

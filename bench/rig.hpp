@@ -25,7 +25,7 @@ struct Way {
 /// Computes one frame, from one of the sets of input and output that take turns.
 using Call = std::function<void(int set)>;
 
-/// Runs a call on every set in order, and returns the microseconds that a frame took.
+/// Runs a call on sets in order, up to the last, and returns the microseconds that a frame took.
 using Timer = std::function<double()>;
 
 /// A device, the library that framelane is compared with on it, and how time is measured there.
