@@ -193,6 +193,17 @@ void File::write(std::string_view text) {
 
 std::int64_t File::seek(std::int64_t offset, int whence) { return lseek(descriptor_, offset, whence); }
 
+void File::reserve(std::int64_t length) {
+  const std::int64_t held = size().value_or(length);
+  while (held < length && fallocate(descriptor_, 0, held, length - held) != 0 && errno != EOPNOTSUPP) {
+    if (errno != EINTR) fail("write");
+  }
+}
+
+void File::truncate(std::int64_t length) {
+  if (ftruncate(descriptor_, length) != 0) fail("write");
+}
+
 void File::sync() {
   if (fsync(descriptor_) != 0) fail("write");
 }

@@ -54,6 +54,10 @@ class File {
   /// `whence` is lseek's. Returns the new position, or -1 if there is no such place.
   [[nodiscard]] std::int64_t seek(std::int64_t offset, int whence);
 
+  /// Lengthens a regular file, so that writes up to there cannot fail for lack of room. Some file systems cannot.
+  void reserve(std::int64_t length);
+  void truncate(std::int64_t length);
+
   /// Waits until what was written is on the disk.
   void sync();
   /// Some file systems report a full disk only here.

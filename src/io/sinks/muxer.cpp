@@ -18,6 +18,9 @@ using ffmpeg::own;
 constexpr std::int64_t live_piece_ms = 250;
 /// Jitter may crowd a few frames into one of AVI's places. More would put them visibly out of step.
 constexpr int most_late_frames = 2;
+/// The most that an MP4 adds to a track's parameter sets, and to a packet for its place in the index and its framing.
+constexpr int most_track_bytes = 4096;
+constexpr int most_packet_bytes = 128;
 
 ffmpeg::Owned<AVFormatContext> make_container(const char* name) {
   AVFormatContext* container = nullptr;
@@ -67,7 +70,8 @@ bool is_matroska(const AVFormatContext& container) { return std::string_view(con
 
 Muxer::Muxer(const char* container, File& file, std::string name, const AVCodecParameters& video, const Tags& first,
              std::int64_t origin, Context& context)
-    : name_(std::move(name)),
+    : file_(file),
+      name_(std::move(name)),
       context_(context),
       tick_(ffmpeg::rational(first.tick)),
       origin_(origin),
@@ -128,6 +132,11 @@ void Muxer::choose_layout() {
   // An ordinary MP4 is unreadable until it is finished, by going back to its start, which a pipe cannot do.
   if (!is_matroska(*container_) && (context_.is_live() || container_->pb->seekable == 0)) {
     check(av_opt_set(container_->priv_data, "movflags", "frag_keyframe+delay_moov+default_base_moof", 0));
+  } else if (!is_matroska(*container_)) {
+    most_bytes_ = 0;
+    for (const AVStream* stream : std::span(container_->streams, container_->nb_streams)) {
+      *most_bytes_ += most_track_bytes + stream->codecpar->extradata_size;
+    }
   }
   if (!context_.is_live()) return;
   check(is_matroska(*container_) ? av_opt_set_int(container_->priv_data, "cluster_time_limit", live_piece_ms, 0)
@@ -227,7 +236,23 @@ void Muxer::finish() {
   for (const Track& track : tracks_) {
     if (track.converter) track.converter->drain(store_converted(track));
   }
+  write_trailer();
+}
+
+void Muxer::write_trailer() {
   check(av_write_trailer(container_.get()));
+  if (most_bytes_) file_.truncate(avio_tell(container_->pb));
+}
+
+void Muxer::make_room_for(const AVPacket& packet) {
+  if (!most_bytes_ || (*most_bytes_ += packet.size + most_packet_bytes) <= reserved_bytes_) return;
+  try {
+    // In growing steps, or the file would lie on the disk in many small pieces.
+    file_.reserve(reserved_bytes_ = *most_bytes_ + *most_bytes_ / 64);
+  } catch (const Error&) {
+    write_trailer();
+    throw;
+  }
 }
 
 Encoder::Receiver Muxer::store_converted(const Track& track) {
@@ -236,6 +261,7 @@ Encoder::Receiver Muxer::store_converted(const Track& track) {
 
 void Muxer::store(const AVPacket& packet, AVRational tick, const AVStream& stream) {
   const ffmpeg::Log::Listening listening(log_);
+  make_room_for(packet);
   check(av_packet_ref(packet_.get(), &packet));
   packet_->stream_index = stream.index;
   av_packet_rescale_ts(packet_.get(), tick, stream.time_base);

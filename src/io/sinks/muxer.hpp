@@ -13,6 +13,8 @@ namespace framelane::io {
 /// An MP4, QuickTime, Matroska or AVI file, with the sound that goes with the video.
 ///
 /// A live one reaches the system a quarter of a second at a time, and plays up to there if it is never finished.
+/// Any other MP4 needs the index at its end, so it keeps room for that on the disk, and ends itself when there is no
+/// more.
 class Muxer {
  public:
   /// The packets' times count from the start of the output, and the file's from `origin` on that clock. `name` is for
@@ -47,8 +49,11 @@ class Muxer {
   void fill_gap_before(const AVPacket& packet, std::int64_t time, Track& track);
   [[nodiscard]] Encoder::Receiver store_converted(const Track& track);
   void store(const AVPacket& packet, AVRational tick, const AVStream& stream);
+  void make_room_for(const AVPacket& packet);
+  void write_trailer();
   void check(int status) const;
 
+  File& file_;
   std::string name_;
   Context& context_;
   AVRational tick_;
@@ -61,6 +66,9 @@ class Muxer {
   /// Of the frames so far: on the output's clock, and in an AVI.
   std::optional<std::int64_t> latest_time_;
   std::int64_t last_place_ = -1;
+  /// For a file that needs its index: the most that it can come to with the packets so far, and the room that it has.
+  std::optional<std::int64_t> most_bytes_;
+  std::int64_t reserved_bytes_ = 0;
   ffmpeg::Log log_;
   ffmpeg::Channel channel_;
   ffmpeg::Owned<AVFormatContext> container_;
