@@ -41,6 +41,10 @@ std::vector<OutputReport> describe_outputs(const Setup& setup) {
   return outputs;
 }
 
+int count_kernels(const Setup& setup, const Pipeline& pipeline) {
+  return setup.targets().empty() ? 0 : pipeline.kernel_count(setup.reader().first_type());
+}
+
 std::vector<std::string> describe_partials(const Setup& setup) {
   std::vector<std::string> sentences;
   for (const io::OutputPath* path : setup.paths()) {
@@ -94,12 +98,14 @@ Session::Session(const Job& job, io::Context& context)
       setup_(job, Setup::Purpose::run, context),
       outputs_(describe_outputs(setup_)),
       total_(setup_.reader().expected_frames()),
+      kernels_(count_kernels(setup_, setup_.make_pipeline())),
       timesheet_(setup_, created_, context),
       playback_(speed_of(setup_, context), context),
       dispatcher_(setup_, playback_, timesheet_.compute(), context),
       pictures_(context.is_live() ? live_input_limits : io::QueueLimits{},
                 [this](const io::Tags& frame) { dispatcher_.tally().drop(frame); }),
       tuner_(setup_, job.pipeline, context, [this](Pipeline next) {
+        kernels_ = count_kernels(setup_, next);
         Pipeline old = dispatcher_.exchange(std::move(next));
         guard([this] { dispatcher_.refresh_previews(); });
         return old;
@@ -263,13 +269,11 @@ Report Session::report(bool cut_short) const {
   report.cut_short = cut_short;
   report.failure = failure_ ? cause_of(failure_) : "";
   report.pipeline = tuner_.text();
-  const PipelineOptions options = setup_.pipeline_options();
-  if (!setup_.targets().empty())
-    report.kernels_per_frame = Pipeline(report.pipeline, options).kernel_count(report.input);
+  report.kernels_per_frame = kernels_;
   timesheet_.add_stages(report);
   judge(report, {.running = timesheet_.running(),
                  .is_paced = context_.is_live() || playback_.speed() != Playback::Speed::full,
-                 .is_fused = options.fuse,
+                 .is_fused = setup_.pipeline_options().fuse,
                  .is_optimised = io::is_optimised});
   return report;
 }

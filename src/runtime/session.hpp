@@ -53,6 +53,8 @@ class Session final : public preview::Remote {
   /// What each outlet takes, without any figures.
   std::vector<OutputReport> outputs_;
   std::optional<std::int64_t> total_;
+  /// Of the pipeline at work. At the end the files that it read may have gone.
+  std::atomic<int> kernels_;
   Timesheet timesheet_;
   Playback playback_;
   Dispatcher dispatcher_;

@@ -103,6 +103,14 @@ TEST_F(Safety, CtrlCWakesARunThatIsWaitingForInput) {
      "await grep -qs 1234 a.raw; kill -INT $!; wait $!");
 }
 
+TEST_F(Safety, AFileThatAStepHasReadMayGoBeforeTheRunEnds) {
+  write("zone.pgm", "P5 2 1 255 \x01\x01");
+  write("a.raw", "old");
+  ok("{ printf 12; await grep -qs 12 a.partial.raw; rm zone.pgm; printf 34; } | "
+     "framelane run - 'load zone.pgm | @zone; mask @zone' --format gray --size 2x1 -o a.raw --overwrite");
+  EXPECT_EQ(read("a.raw"), "1234");
+}
+
 TEST_F(Safety, CtrlCBeforeAnInputsEndKeepsTheOldFile) {
   write("a.mp4", "old");
   EXPECT_TRUE(ends_with(shell("framelane run test: --size 64x48 --frames 1000000000 -o a.mp4 --overwrite & "
