@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -234,6 +236,25 @@ TEST_F(CompilerTest, GivesRacingThreadsOneImageAndLeavesOneEntry) {
   std::vector<std::string> images;
   for (auto& racer : racers) images.push_back(racer.get());
   EXPECT_THAT(images, testing::Each(compile(kernel, hopper)));
+  EXPECT_THAT(files(), SizeIs(1));
+}
+
+TEST_F(CacheTest, GivesProcessesThatRaceToFillItOnlyWholeEntries) {
+  const std::array images{std::string(300'000, 'a'), std::string(500'000, 'b')};
+  const auto race = [&](const std::string& own) {
+    bool whole = true;
+    for (int turn = 0; turn < 100; ++turn) {
+      entry({"key"}).write(own);
+      whole = whole && std::ranges::count(images, entry({"key"}).read()) == 1;
+    }
+    return whole;
+  };
+  const pid_t child = fork();
+  if (child == 0) _exit(race(images[0]) ? 0 : 1);
+  EXPECT_TRUE(race(images[1]));
+  int status = -1;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
   EXPECT_THAT(files(), SizeIs(1));
 }
 

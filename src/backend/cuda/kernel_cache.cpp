@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <fstream>
 #include <random>
+#include <sstream>
 #include <vector>
 
 namespace framelane::cuda {
@@ -43,16 +45,13 @@ CacheEntry::CacheEntry(std::span<const std::string_view> ingredients)
 
 std::optional<std::string> CacheEntry::read() const {
   if (folder_.empty()) return std::nullopt;
-  std::error_code error;
-  const std::uintmax_t size = fs::file_size(folder_ / key_, error);
-  if (error || size < digest_length) return std::nullopt;
-
-  std::string stored_checksum(digest_length, '\0');
-  std::string image(size - digest_length, '\0');
-  std::ifstream file(folder_ / key_, std::ios::binary);
-  file.read(stored_checksum.data(), std::ssize(stored_checksum)).read(image.data(), std::ssize(image));
-  if (!file || stored_checksum != checksum(image)) return std::nullopt;
-  return image;
+  // Another process may replace the entry at any time, so its length and its bytes come from one opening.
+  std::ostringstream bytes;
+  bytes << std::ifstream(folder_ / key_, std::ios::binary).rdbuf();
+  const std::string_view stored = bytes.view();
+  const std::string_view image = stored.substr(std::min(stored.size(), digest_length));
+  if (!stored.starts_with(checksum(image))) return std::nullopt;
+  return std::string(image);
 }
 
 void CacheEntry::write(std::string_view image) const {
