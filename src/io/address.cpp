@@ -86,8 +86,12 @@ void refuse_url(std::string_view path) {
   const std::size_t at = lower.rfind('@');
   const bool has_login = lower.find(':') < at && lower.find_first_of(":/", at) != std::string::npos;
   std::error_code absent;
-  if ((starts_like_one || has_login) && !std::filesystem::exists(path, absent) && !lower.starts_with("./") &&
-      !lower.starts_with('/')) {
+  if (!(starts_like_one || has_login) || std::filesystem::exists(path, absent)) return;
+  // A script that takes an address for a file puts a folder before it, and may drop one of its slashes.
+  if (const std::size_t mark = lower.find(":/"); has_login && mark < at && lower.find('/') < mark) {
+    throw UsageError("a name looks like an address with a folder before it");
+  }
+  if (!lower.starts_with("./") && !lower.starts_with('/')) {
     throw UsageError(
         "a name looks like an address that lacks its rtsp:// or http://; if it is a file, start it with ./");
   }

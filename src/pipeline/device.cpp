@@ -7,6 +7,7 @@
 #include "backend/cuda/compiler.hpp"
 #include "backend/cuda/driver.hpp"
 #include "framelane/error.hpp"
+#include "image/names.hpp"
 
 namespace framelane {
 
@@ -19,7 +20,7 @@ Device parse_device(std::string_view text) {
     const char* end = text.data() + text.size();
     if (std::from_chars(text.data() + prefix.size(), end, index).ptr == end && index >= 0) return Device::cuda(index);
   }
-  throw UsageError(fmt::format("'{}' is not a device: use auto, cpu, cuda or cuda:N", text));
+  throw UsageError(fmt::format("{} is not a device: use auto, cpu, cuda or cuda:N", quote(text)));
 }
 
 std::string name(Device device) {

@@ -60,6 +60,15 @@ TEST_F(BadInput, AUrlIsRefusedWithoutItsPassword) {
   }
 }
 
+TEST_F(BadInput, AUrlInTheWrongPlaceIsRefusedWithoutItsPassword) {
+  for (const char* arguments : {"test: --device none://me:secret@host.invalid/a", "$PWD/none:/me:secret@host.invalid/a",
+                                "test: -o ./none://me:secret@host.invalid/a.mp4"}) {
+    const Outcome outcome = shell(fmt::format("framelane run {}", arguments));
+    EXPECT_EQ(outcome.status, 2) << arguments;
+    EXPECT_THAT(outcome.err, testing::Not(testing::HasSubstr("secret")));
+  }
+}
+
 TEST_F(BadInput, AnUnreadableFileNamesTheCause) {
   make_clip("whole.mp4");
   ok("mkdir folder; touch empty.mp4; echo hello >text.mp4; head -c 1000 whole.mp4 >half.mp4; ln -s loop loop; "
@@ -199,6 +208,19 @@ TEST_F(BadInput, AWriteThatFailsMidwayEndsAnEndlessRun) {
   EXPECT_TRUE(ends_with(shell("ulimit -f 64; " + endless + "-o a.mp4"), 1, {"a.mp4", "File too large"}));
   EXPECT_TRUE(ends_with(shell(endless + "-o - | head -c 1"), 1, {"standard output", "Broken pipe"}));
   EXPECT_TRUE(ends_with(shell("touch file; " + endless + "-o file/a.mp4"), 1, {"file", "Not a directory"}));
+}
+
+TEST_F(BadInput, AVideoThatRunsOutOfRoomPlaysUpToThere) {
+  ok("ffmpeg -v error -f lavfi -i testsrc2=s=160x120:r=25 -f lavfi -i sine -t 1 -pix_fmt yuv420p in.mp4");
+  for (const std::string name : {"a.mp4", "a.mov"}) {
+    EXPECT_TRUE(ends_with(shell("ulimit -f 300; framelane run in.mp4 --device cpu --loop -o " + name), 1,
+                          {name, "File too large"}));
+    EXPECT_GT(std::filesystem::file_size(name), 200'000);
+    const std::string frames = decoded(name, "-xerror");
+    const std::string first_lap = decoded("in.mp4");
+    EXPECT_GT(frames.size(), 2 * first_lap.size());
+    EXPECT_GT(psnr(frames.substr(0, first_lap.size()), first_lap), 35);
+  }
 }
 
 TEST_F(BadInput, AFailedOutputWakesAnInputThatIsWaiting) {
