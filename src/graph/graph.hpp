@@ -126,7 +126,7 @@ struct Fold {
 };
 
 /// Output i along an axis is the weighted sum of the `count` inputs from `first[i]` on, all inside the plane.
-/// `first` never decreases.
+/// `first` never decreases, unless `count` is one.
 struct Taps {
   int count = 1;
   std::vector<int> first;
@@ -181,8 +181,8 @@ struct Median {
   int radius = 0;
 };
 
-/// One axis of a mean. Down it adds bytes up to words, with a scale of one, and across it makes bytes of those. The
-/// border is mirrored, and the run must be no longer than the plane.
+/// One axis of a mean. Bytes are added up to words, down and with a scale of one. Words have a scale below one, and
+/// across they may become bytes. The border is mirrored, and the run must be no longer than the plane.
 struct Sum {
   Axis axis = Axis::across;
   kernels::Run run{};

@@ -14,6 +14,8 @@
 #include "backend/cpu/targets.hpp"
 #include "cpu/graph_maker.hpp"
 #include "cpu/reference.hpp"
+#include "framelane/pipeline.hpp"
+#include "support/frames.hpp"
 
 // After targets.hpp, which chooses what it sees.
 #include <hwy/targets.h>
@@ -149,6 +151,21 @@ class CpuExecutor : public testing::Test {
     }
   }
 
+  /// For the fetches, which the interpreter lacks: the steps' own tests hold the best target to OpenCV.
+  void expect_targets_agree(const char* text, const FrameType& type) {
+    const Frame input = random_frame(type);
+    use_targets(0);
+    const Frame expected = Pipeline(text)(input);
+    FencedRows memory(plane_shape(type, 0), static_cast<Placement>(checks_++ % 3));
+    const View fenced{type, {memory.view()}};
+    copy(input, fenced);
+    for (const std::int64_t target : targets_) {
+      use_targets(target);
+      EXPECT_TRUE(same_pixels(Pipeline(text)(fenced), expected))
+          << text << ", " << type << ", " << hwy::TargetName(target);
+    }
+  }
+
  private:
   static void use_targets(std::int64_t targets) {
     hwy::SetSupportedTargetsForTest(targets);
@@ -238,6 +255,16 @@ TEST_F(CpuExecutor, GathersAtAnyRatio) {
         maker.gather(input, size, taps, maker.between(0, 3) == 0);
       }
     });
+  }
+}
+
+TEST_F(CpuExecutor, MovesAndAveragesInterleavedPixelsAlikeOnEveryTarget) {
+  using enum Format;
+  for (const char* text : {"rotate 90", "rotate 270", "flip h", "box 17x2", "resize 99x7 method=nearest", "crop 1x1"}) {
+    for (const Format format : {gray, gray16le, rgb24, rgba, rgb48le, rgba64le}) {
+      for (const Size size : {Size{1, 1}, {5, 18}, {64, 16}, {67, 33}, {257, 3}})
+        expect_targets_agree(text, {format, size});
+    }
   }
 }
 

@@ -156,11 +156,16 @@ std::shared_ptr<const graph::Taps> GraphMaker::taps(int from, int to, int count,
   const int room = from - taps->count;
   const bool cropped = to <= room + 1 && between(0, 2) == 0;
   const int start = cropped ? between(0, room + 1 - to) : 0;
+  const bool steady = cropped && between(0, 1) == 0;
+  std::vector<int> cuts;
   for (int i = 0; i < to; ++i) {
     taps->first.push_back(cropped ? start + i : (2 * i + 1) * (room + 1) / (2 * to));
-    std::vector<int> cuts{0, 1 << weight_bits};
-    for (int tap = 1; tap < taps->count; ++tap) cuts.push_back(between(0, 1 << weight_bits));
-    std::sort(cuts.begin(), cuts.end());
+    // As in a blur, where only the outputs near the ends have weights of their own.
+    if (!steady || i < 3 || i >= to - 3) {
+      cuts = {0, 1 << weight_bits};
+      for (int tap = 1; tap < taps->count; ++tap) cuts.push_back(between(0, 1 << weight_bits));
+      std::sort(cuts.begin(), cuts.end());
+    }
     for (int tap = 0; tap < taps->count; ++tap) taps->weights.push_back(cuts[tap + 1] - cuts[tap]);
   }
   return taps;

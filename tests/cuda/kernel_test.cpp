@@ -46,6 +46,7 @@ const std::vector<Job>& chosen_jobs() {
       {"blur 15x3 | canny low=10 high=60", {gray, {250, 40}}},
       {"rotate 90 | flip h | pad 290x70 x=3", {rgb24, {40, 264}}},
       {"rotate 270 | median 7 | flip v | tensor", {gray16le, {9, 37}}, {{}}, awkward, awkward},
+      {"box 6x7", {rgb48le, {41, 9}}, {{}}, awkward, awkward},
       {"box 18x5", {rgb24, {41, 9}}, {{}}, awkward, awkward},
       {"resize 300x20 method=lanczos | median 5 | sobel norm=l2", {gray, {131, 9}}},
   };

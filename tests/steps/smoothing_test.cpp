@@ -40,6 +40,11 @@ TEST_P(Smoothing, BoxIsWithinALevelOfOpenCvOnFloats) {
                           {rgb24, {17, 2}},
                           {gray, {255, 37}},
                           {gray10, {7, 7}},
+                          {gray, {1, 20}},
+                          {gray12, {1, 4}},
+                          {gray16le, {6, 1}},
+                          {gray16le, {255, 37}},
+                          {rgb48le, {17, 9}},
                           {rgb48le, {3, 3}}}) {
     const cv::Size window = job.second;
     std::vector<Size> sizes(odd_sizes.begin(), odd_sizes.end());
@@ -55,6 +60,8 @@ TEST_P(Smoothing, BoxIsWithinALevelOfOpenCvOnFloats) {
 TEST_P(Smoothing, AFlatPictureStaysFlat) {
   for (const char* text : {"blur 5 sigma=0.9", "box 7", "box 255x37", "blur 41", "sharpen 3"}) {
     EXPECT_TRUE(same_pixels(run(text, cv::Mat(37, 281, CV_8U, 255), gray), cv::Mat(37, 281, CV_8U, 255))) << text;
+    EXPECT_TRUE(same_pixels(run(text, cv::Mat(37, 281, CV_16U, 65535), gray16le), cv::Mat(37, 281, CV_16U, 65535)))
+        << text;
   }
 }
 

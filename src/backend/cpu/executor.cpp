@@ -31,7 +31,8 @@ bool fits(const std::vector<graph::Plane>& planes, const graph::Pass& pass) {
   std::size_t ring_bytes = 0;
   for (const graph::Stage& stage : pass) {
     if (stage.inputs.empty() || stage.as<graph::Store>() != nullptr) continue;
-    if (stage.as<graph::Fetch>() != nullptr && load_under(pass, stage) == nullptr) return false;
+    const bool reads_memory = stage.as<graph::Fetch>() != nullptr && sum_across(stage) == nullptr;
+    if (reads_memory && load_under(pass, stage) == nullptr) return false;
     const graph::Plane& input = planes[stage.inputs.front()];
     ++stages;
     ring_bytes += stage.inputs.size() * row_bytes(input) * std::min(rows_read(stage), input.size.height);

@@ -10,8 +10,6 @@ namespace {
 using Byte = std::uint8_t;
 using graph::Depth;
 
-int pixel_bytes(const Fetched& pixels) { return pixels.channels * bytes_of(pixels.from.depth); }
-
 /// `choose.operator()<T, Channels>()` for the samples and channels of these pixels.
 template <class Choose>
 auto for_pixels(const Fetched& pixels, Choose choose) {
@@ -57,7 +55,7 @@ Node node_of(const graph::Pad& pad, const Fetched& pixels) {
   const auto put = pixels.to.depth == Depth::byte ? put_sample<Byte> : put_sample<std::uint16_t>;
   for (int i = 0; i < pixels.to.size.width * pixels.channels; ++i)
     put(blank.data(), i, pixels.fill[i % pixels.channels]);
-  const std::size_t left = static_cast<std::size_t>(pad.x) * pixel_bytes(pixels);
+  const std::size_t left = static_cast<std::size_t>(pad.x) * pixels.bytes();
   const std::size_t inner = row_bytes(pixels.from) * pixels.channels;
   return node_reading(pixels.buffer, [=](PlaneView in, int y, Byte* out) {
     if (y < pad.y || y >= pad.y + pixels.from.size.height) {
@@ -66,28 +64,6 @@ Node node_of(const graph::Pad& pad, const Fetched& pixels) {
       std::memcpy(out, blank.data(), left);
       std::memcpy(out + left, in.data + (y - pad.y) * in.stride, inner);
       std::memcpy(out + left + inner, blank.data(), blank.size() - left - inner);
-    }
-  });
-}
-
-template <int PixelBytes>
-void copy_column(const Byte* from, std::ptrdiff_t stride, Byte* out, int count) {
-#pragma GCC unroll 4
-  for (std::ptrdiff_t i = 0; i < count; ++i) std::memcpy(out + i * PixelBytes, from + i * stride, PixelBytes);
-}
-
-Node node_of(const graph::Turn& turn, const Fetched& pixels) {
-  const auto column = for_pixels(pixels, []<class T, int Channels>() { return copy_column<Channels * sizeof(T)>; });
-  const Size size = pixels.from.size;
-  const std::ptrdiff_t bytes = pixel_bytes(pixels);
-  return node_reading(pixels.buffer, [=, reverse = row_functions().reverse](PlaneView in, int y, Byte* out) {
-    if (turn.reverse_rows) in = {in.data + (size.height - 1) * in.stride, -in.stride};
-    if (turn.transpose) {
-      column(in.data + (turn.reverse_columns ? size.width - 1 - y : y) * bytes, in.stride, out, size.height);
-    } else if (turn.reverse_columns) {
-      reverse(in.data + y * in.stride, static_cast<int>(bytes), out, size.width);
-    } else {
-      std::memcpy(out, in.data + y * in.stride, size.width * bytes);
     }
   });
 }

@@ -7,22 +7,11 @@
 /// What the nodes of fetches share. Each makes a row of interleaved pixels, and touches no byte outside a row.
 namespace framelane::cpu {
 
-/// A caller's words may lie at odd addresses.
-template <class T>
-T sample_at(const std::uint8_t* row, std::ptrdiff_t index) {
-  T value = 0;
-  std::memcpy(&value, row + index * static_cast<std::ptrdiff_t>(sizeof value), sizeof value);
-  return value;
-}
-
 template <class T>
 void put_sample(std::uint8_t* row, std::ptrdiff_t index, int value) {
   const auto sample = static_cast<T>(value);
   std::memcpy(row + index * static_cast<std::ptrdiff_t>(sizeof sample), &sample, sizeof sample);
 }
-
-/// Of a median or a sum.
-constexpr int most_window_rows = 255;
 
 /// `make_row(input, y, out)` writes row y.
 template <class MakeRow>
@@ -32,7 +21,8 @@ Node node_reading(graph::BufferId buffer, MakeRow make_row) {
 }
 
 [[nodiscard]] Node node_of(const graph::Median& median, const Fetched& pixels);
-[[nodiscard]] Node node_of(const graph::Sum& sum, const Fetched& pixels);
+[[nodiscard]] Node node_of(const graph::Turn& turn, const Fetched& pixels);
+[[nodiscard]] Node node_of(const graph::Sum& down, const Fetched& pixels);
 [[nodiscard]] Node node_of(const graph::Flood& flood, const Fetched& pixels);
 
 }  // namespace framelane::cpu

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 
 #include "backend/cpu/program.hpp"
 
@@ -29,11 +30,29 @@ void lay_out_fetches(const graph::Taps& taps, int sample_bytes, ColumnTaps& colu
   }
 }
 
+/// It is looked for around the middle, since only borders disturb a filter's weights.
+void find_steady(const graph::Taps& taps, ColumnTaps& columns) {
+  constexpr int unit = block_pixels / 2;
+  const auto outputs = static_cast<int>(taps.first.size());
+  const auto follows = [&](int x) {
+    const auto weights = taps.weights.begin() + static_cast<std::ptrdiff_t>(x) * taps.count;
+    return taps.first[x] == taps.first[x - 1] + 1 && std::equal(weights - taps.count, weights, weights);
+  };
+  int first = outputs / 2;
+  int end = first + 1;
+  while (first > 0 && follows(first)) --first;
+  while (end < outputs && follows(end)) ++end;
+  first = (first + unit - 1) / unit * unit;
+  end = end / unit * unit;
+  if (first < end) std::tie(columns.steady_first, columns.steady_end) = std::pair(first, end);
+}
+
 ColumnTaps column_taps(const graph::Taps& taps, graph::Depth depth, Weighing weighing) {
   ColumnTaps columns;
   columns.width = (taps.first.size() + block_pixels - 1) / block_pixels * block_pixels;
   columns.pairs = (taps.count + 1) / 2;
   lay_out_fetches(taps, graph::bytes_of(depth), columns);
+  find_steady(taps, columns);
 
   const int to_a_run = weighing == Weighing::quick ? 2 : 1;
   columns.weights.resize(columns.width * columns.pairs * 2 / to_a_run);
@@ -50,9 +69,7 @@ ColumnTaps column_taps(const graph::Taps& taps, graph::Depth depth, Weighing wei
 /// Adds the node across, and returns its output.
 TrackId add_across(const graph::Taps& taps, Weighing weighing, const Wiring& wiring, Program& program) {
   const int width = wiring.to.size.width;
-  const std::size_t result_bytes = weighing == Weighing::single  ? graph::bytes_of(wiring.to.depth)
-                                   : weighing == Weighing::quick ? sizeof(std::int16_t)
-                                                                 : sizeof(std::int32_t);
+  const std::size_t result_bytes = weighing == Weighing::quick ? sizeof(std::int16_t) : sizeof(std::int32_t);
   const TrackId results = program.add({width * result_bytes, wiring.from.size.height});
   ColumnTaps columns = column_taps(taps, wiring.from.depth, weighing);
   const AcrossRow function = taps.is_a_run() ? row_functions().run(wiring.from.depth, weighing)
@@ -62,6 +79,40 @@ TrackId add_across(const graph::Taps& taps, Weighing weighing, const Wiring& wir
                            .run = [function, width, columns = std::move(columns)](const Place& place, int y) {
                              function(columns, place.in().row(y), place.out().row(y), width);
                            }});
+  return results;
+}
+
+/// Each piece makes as many of the next bytes as come from one block. That lies inside the row if it can.
+std::vector<Pick> pieces_of(const graph::Taps& taps, const graph::Plane& from) {
+  constexpr int block = ColumnTaps::block_bytes;
+  const int sample_bytes = graph::bytes_of(from.depth);
+  const int total = static_cast<int>(taps.first.size()) * sample_bytes;
+  const auto source = [&](int byte) { return taps.first[byte / sample_bytes] * sample_bytes + byte % sample_bytes; };
+  std::vector<Pick> pieces;
+  for (int to = 0; to < total;) {
+    int lowest = source(to);
+    int count = 1;
+    for (int highest = lowest; count < std::min(block, total - to); ++count) {
+      highest = std::max(highest, source(to + count));
+      if (highest - std::min(lowest, source(to + count)) >= block) break;
+      lowest = std::min(lowest, source(to + count));
+    }
+    Pick& piece =
+        pieces.emplace_back(Pick{std::min(lowest, std::max(static_cast<int>(row_bytes(from)) - block, 0)), to});
+    for (int i = 0; i < count; ++i) piece.order.at(i) = source(to++) - piece.from;
+  }
+  return pieces;
+}
+
+TrackId add_picks(const graph::Taps& taps, const Wiring& wiring, Program& program) {
+  const TrackId results = program.add({row_bytes(wiring.to), wiring.from.size.height});
+  program.nodes.push_back(
+      {.inputs = wiring.inputs,
+       .outputs = {results},
+       .reads_exactly = row_bytes(wiring.from) >= ColumnTaps::block_bytes,
+       .run = [pick = row_functions().pick, pieces = pieces_of(taps, wiring.from)](const Place& place, int y) {
+         pick(pieces, place.in().row(y), place.out().row(y));
+       }});
   return results;
 }
 
@@ -76,7 +127,7 @@ void lower(const graph::Gather& gather, const Wiring& wiring, Program& program) 
     // A lone tap has all the weight, so its sample comes through unchanged.
     const bool cropped = gather.across->is_a_run();
     const int skipped = cropped ? gather.across->first.front() * graph::bytes_of(wiring.from.depth) : 0;
-    node.inputs = {cropped ? wiring.inputs.front() : add_across(*gather.across, Weighing::single, wiring, program)};
+    node.inputs = {cropped ? wiring.inputs.front() : add_picks(*gather.across, wiring, program)};
     node.reads_exactly = node.writes_exactly = true;
     node.run = [down, skipped, bytes = row_bytes(wiring.to)](const Place& place, int y) {
       std::memcpy(place.out().row(y), place.in().row(down->first[y]) + skipped, bytes);

@@ -24,10 +24,9 @@ Lookahead::Lookahead(const Program& program, const std::vector<Task>& tasks) {
     for (const TrackId output : node.outputs) use(output, {task.y, task.y});
     used_by.push_back(total);
   }
-  // A lone node never leaves memory idle, and bursts between its rows only hold it up. A small frame has little
-  // to wait for.
+  // A small frame has little to wait for.
   constexpr std::size_t few_lines = 512;
-  if (program.nodes.size() == 1 || total <= few_lines) {
+  if (total <= few_lines) {
     lines_.resize(tasks.size());
     return;
   }

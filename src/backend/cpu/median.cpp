@@ -7,6 +7,8 @@
 namespace framelane::cpu {
 namespace {
 
+constexpr int most_window_rows = 255;
+
 /// A window has at most 255² samples. Words also have a count for every 256 levels, to cross long gaps by.
 template <class T>
 class Histogram {

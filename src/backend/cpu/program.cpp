@@ -107,6 +107,7 @@ class Builder {
 
   /// So do one step's fetches from one buffer.
   void add(const graph::Fetch& fetch, const graph::Stage& stage) {
+    if (const graph::Sum* sum = sum_across(stage)) return add_means(sum->run, stage);
     const auto kind_of = [&](const graph::Stage& member) {
       const graph::Load& load = *load_under(pass_, member);
       return FetchKind{member.step, member.as<graph::Fetch>()->how.index(), load.buffer, load.step};
@@ -114,17 +115,40 @@ class Builder {
     const graph::Load& load = *load_under(pass_, stage);
     std::vector<TrackId>& channels = fetched_[kind_of(stage)];
     if (channels.empty()) {
-      Fetched pixels{load.buffer, load.step, planes_[stage.inputs.front()], planes_[stage.outputs.front()]};
+      Fetched pixels{program_, load.buffer, load.step, planes_[stage.inputs.front()], planes_[stage.outputs.front()]};
       for (const graph::Stage& other : pass_) {
         const auto* pad = other.fetches<graph::Pad>();
         if (pad != nullptr && kind_of(other) == kind_of(stage))
           pixels.fill.at(load_under(pass_, other)->offset) = pad->value;
       }
-      const TrackId made = program_.add({row_bytes(pixels.to) * load.step, pixels.to.size.height});
-      program_.nodes.emplace_back(fetch_node(fetch, pixels)).outputs = {made};
-      channels = split(made, pixels.to, load.step);
+      channels = add_channels(fetch_node(fetch, pixels), pixels.to, load.step);
     }
     track_of_[stage.outputs.front()] = channels.at(load.offset);
+  }
+
+  void add_means(kernels::Run run, const graph::Stage& stage) {
+    const TrackId input = track_of_.at(stage.inputs.front());
+    const auto split_off =
+        std::ranges::find_if(pixels_of_, [&](const auto& of) { return std::ranges::count(of.first, input); });
+    const auto [inputs, pixels] =
+        split_off != pixels_of_.end() ? *split_off : decltype(pixels_of_)::value_type({input}, input);
+    std::vector<TrackId>& channels = means_[{stage.step, pixels}];
+    if (channels.empty()) {
+      const graph::Plane& plane = planes_[stage.outputs.front()];
+      const auto count = static_cast<int>(inputs.size());
+      Node node = means_across(run, plane, count);
+      node.inputs = {pixels};
+      channels = add_channels(std::move(node), plane, count);
+    }
+    track_of_[stage.outputs.front()] = channels.at(std::ranges::find(inputs, input) - inputs.begin());
+  }
+
+  /// Adds a node that makes interleaved pixels, and returns their channels.
+  std::vector<TrackId> add_channels(Node node, const graph::Plane& plane, int count) {
+    const TrackId pixels = program_.add({row_bytes(plane) * count, plane.size.height});
+    node.outputs.insert(node.outputs.begin(), pixels);
+    program_.nodes.push_back(std::move(node));
+    return split(pixels, plane, count);
   }
 
   std::vector<TrackId> split(TrackId pixels, const graph::Plane& plane, int count) {
@@ -247,6 +271,8 @@ class Builder {
   /// By step, kind, buffer and channels.
   using FetchKind = std::tuple<std::size_t, std::size_t, graph::BufferId, int>;
   std::map<FetchKind, std::vector<TrackId>> fetched_;
+  /// By step and input.
+  std::map<std::pair<std::size_t, TrackId>, std::vector<TrackId>> means_;
   /// The interleaved pixels that channels were split from.
   std::map<std::vector<TrackId>, TrackId> pixels_of_;
   /// The stores of single tracks, which wait until every reader is known.
@@ -254,6 +280,11 @@ class Builder {
 };
 
 }  // namespace
+
+const graph::Sum* sum_across(const graph::Stage& stage) {
+  const auto* sum = stage.fetches<graph::Sum>();
+  return sum != nullptr && sum->axis == graph::Axis::across ? sum : nullptr;
+}
 
 Program make_program(const std::vector<graph::Plane>& planes, const graph::Pass& pass) {
   Builder builder(planes, pass);

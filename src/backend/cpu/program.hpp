@@ -117,16 +117,24 @@ void lower(const graph::Reduce& reduce, const Wiring& wiring, Program& program);
 
 /// The interleaved pixels that a fetch reads. It makes all of their channels at once.
 struct Fetched {
+  /// For any tracks and nodes that it needs on the way.
+  Program& program;
   graph::BufferId buffer = 0;
   int channels = 1;
   graph::Plane from;
   graph::Plane to;
   /// What a pad puts into each channel.
   std::array<int, most_channels> fill{};
+
+  [[nodiscard]] int bytes() const { return channels * graph::bytes_of(from.depth); }
 };
 
-/// A node with no inputs, whose one output is yet to be set.
+/// The node that makes the pixels, whose track is yet to be put before its outputs.
 [[nodiscard]] Node fetch_node(const graph::Fetch& fetch, const Fetched& pixels);
+
+/// It reads only the row that it makes, so unlike other fetches it takes a track of interleaved pixels.
+[[nodiscard]] const graph::Sum* sum_across(const graph::Stage& stage);
+[[nodiscard]] Node means_across(kernels::Run run, const graph::Plane& to, int channels);
 
 [[nodiscard]] Program make_program(const std::vector<graph::Plane>& planes, const graph::Pass& pass);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <stdexcept>
 #include <string>
@@ -36,6 +37,7 @@ using graph::Depth;
 #include "backend/cpu/rows/mask.hpp"
 #include "backend/cpu/rows/stencil.hpp"
 #include "backend/cpu/rows/sum.hpp"
+#include "backend/cpu/rows/transpose.hpp"
 // clang-format on
 
 RowFunctions functions() {
@@ -46,17 +48,18 @@ RowFunctions functions() {
           repack_row,
           unpack_words_row,
           reverse_row,
+          find_transpose,
           find_fold,
           find_mask_rows,
           find_across,
+          pick_row,
           find_run,
           find_down,
           curve_row,
           find_sum,
           find_remap,
-          add_rows,
-          slide_sums,
-          mean_of_chunk};
+          find_slide,
+          find_mean};
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -16,6 +18,14 @@ using OutRows = std::uint8_t* const*;
 
 /// The most pixels that a row function takes at once. It may run on to the end of such a block.
 constexpr int block_pixels = 64;
+
+/// A caller's words may lie at odd addresses.
+template <class T>
+T sample_at(const std::uint8_t* row, std::ptrdiff_t index) {
+  T value = 0;
+  std::memcpy(&value, row + index * static_cast<std::ptrdiff_t>(sizeof value), sizeof value);
+  return value;
+}
 
 /// Of the processor's cache.
 constexpr std::size_t line_bytes = 64;
@@ -42,12 +52,18 @@ constexpr bool fetches_as_it_goes(const Footprint& footprint) {
   return footprint.radius_x + footprint.radius_y == 0 && footprint.down == decltype(footprint.down)::same;
 }
 
-/// What the next split, merge, mean or such stencil fetches as it goes, a line of each for every block. Many lines at
+/// What the next split, merge or such stencil fetches as it goes, a line of each for every block. Many lines at
 /// once would hold the processor up.
 inline constinit thread_local std::array<Due, 2> due_soon{};
 
 /// Whether row functions move their last block back so that it ends with the row.
-constexpr bool ends_exactly(int width) { return width >= block_pixels && width % 2 == 0; }
+constexpr bool ends_exactly(int width) { return width >= block_pixels; }
+
+/// A stencil that tells even columns from odd ones must start each block on an even one.
+template <class Footprint>
+constexpr bool ends_exactly(const Footprint& footprint, int width) {
+  return ends_exactly(width) && (width % 2 == 0 || !footprint.sees_column_parity());
+}
 
 /// `in` has, for each input, the rows of the footprint from the top down.
 using StencilRow = void (*)(const void* params, InRows in, OutRows out, int width);
@@ -104,6 +120,20 @@ struct Unpacking {
 using UnpackRow = void (*)(const Unpacking& table, const std::uint8_t* in, int in_bytes, std::uint8_t* out, int width);
 using ReverseRow = void (*)(const std::uint8_t* in, int pixel_bytes, std::uint8_t* out, int width);
 
+/// Columns of pixels, which become rows.
+struct Transposing {
+  /// The most bytes that are written past each of those rows.
+  static constexpr int overrun = 32;
+
+  PlaneView in;
+  Size size;
+  /// How many pixels of each row may be read, which may be more than are needed.
+  int readable = 0;
+  PlaneView out;
+};
+
+using TransposeBand = void (*)(const Transposing& band);
+
 using RemapRow = void (*)(PlaneView in, Size size, const kernels::MapEntry* entries, std::uint8_t* out, int width);
 
 /// What each byte becomes.
@@ -113,7 +143,21 @@ using CurveRow = void (*)(const Curve& curve, const std::uint8_t* in, std::uint8
 /// It never leaves the row. The sum of the widest row of words fits.
 using SumRow = std::uint32_t (*)(const std::uint8_t* in, int width);
 
-/// Part of a row of interleaved words, from the first that its first mean takes, and the means.
+/// The sums of a window of rows, which have twice the samples' bits, as it moves on by a row.
+struct Slide {
+  const std::uint8_t* sums;
+  const std::uint8_t* entering;
+  const std::uint8_t* leaving;
+  /// It may be `sums`.
+  std::uint8_t* new_sums;
+  /// Made only of words.
+  std::uint8_t* means;
+};
+
+/// It never leaves a row.
+using SlideRow = void (*)(const Slide& rows, kernels::Run run, int width);
+
+/// Part of a row of interleaved words, from the first that its first mean takes.
 struct alignas(line_bytes) MeanChunk {
   static constexpr int most_pixels = 1024;
   /// Zeros come before the words: sixteen pixels' worth.
@@ -121,8 +165,9 @@ struct alignas(line_bytes) MeanChunk {
   static constexpr int samples = lead + (most_pixels + 256) * most_channels + block_pixels;
 
   std::array<std::uint16_t, samples> words;
-  std::array<std::uint8_t, samples> means;
 };
+
+using MeanRow = void (*)(const MeanChunk& chunk, kernels::Run run, int channels, std::uint8_t* out, int outputs);
 
 /// The extreme of several rows.
 using FoldRow = void (*)(InRows in, std::uint8_t* out, int width);
@@ -156,12 +201,25 @@ struct ColumnTaps {
   std::vector<std::uint8_t> shuffles;
   /// Runs of `width`. A quick pair has one run of two 16-bit weights, and a fine pair a run for each tap.
   std::vector<std::uint32_t> weights;
+  /// The outputs from `steady_first` up to `steady_end` have the same weights, each one input further on, as in a blur.
+  /// Both are whole numbers of half blocks.
+  int steady_first = 0;
+  int steady_end = 0;
 };
 
-/// `single` takes one tap as it is. `quick` leaves 16 bits a pixel for the pass down, and `fine` 32.
-enum class Weighing : std::uint8_t { single, quick, fine };
+/// A gather of single taps along a row. Each piece shuffles 16 bytes, and overwrites what the last had to spare.
+struct Pick {
+  std::int32_t from = 0;
+  std::int32_t to = 0;
+  std::array<std::uint8_t, ColumnTaps::block_bytes> order{};
+};
 
-/// Reads up to 16 bytes past the last tap.
+using PickRow = void (*)(std::span<const Pick> pieces, const std::uint8_t* in, std::uint8_t* out);
+
+/// `quick` leaves 16 bits a pixel for the pass down, and `fine` 32.
+enum class Weighing : std::uint8_t { quick, fine };
+
+/// Reads up to a block of bytes past the last tap.
 using AcrossRow = void (*)(const ColumnTaps& taps, const std::uint8_t* in, std::uint8_t* out, int width);
 
 /// Rows in rotation: row y takes the place of row y - count. A caller's plane is a ring that never wraps.
@@ -201,22 +259,20 @@ struct RowFunctions {
   RepackRow repack;
   UnpackRow unpack;
   ReverseRow reverse;
+  TransposeBand (*transpose)(int pixel_bytes);
   FoldRow (*fold)(graph::Depth depth, graph::Extreme extreme, int taps);
   MaskRows (*mask)(graph::Extreme extreme);
   AcrossRow (*across)(graph::Depth depth, Weighing weighing, bool dense);
-  /// For taps that are a run of the row, with a weighing other than `single`.
+  PickRow pick;
+  /// For taps that are a run of the row.
   AcrossRow (*run)(graph::Depth depth, Weighing weighing);
   DownRow (*down)(graph::Depth depth, Weighing weighing);
   CurveRow curve;
   SumRow (*sum)(graph::Depth depth);
   /// For pixels of three or four bytes, in rows of two or more.
   RemapRow (*remap)(int channels);
-  /// Adds up to 257 rows of bytes into one of words. It never leaves a row.
-  void (*add_rows)(InRows in, int count, std::uint8_t* out, int width);
-  /// The same for the next row, from those words and the rows that enter and leave. `out` may be `sums`.
-  void (*slide_sums)(const std::uint8_t* sums, const std::uint8_t* entering, const std::uint8_t* leaving,
-                     std::uint8_t* out, int width);
-  void (*mean)(MeanChunk& chunk, kernels::Run run, int channels, int outputs);
+  SlideRow (*slide)(graph::Depth from);
+  MeanRow (*mean)(graph::Depth to);
 };
 
 /// Those of the best instruction set that this processor has.

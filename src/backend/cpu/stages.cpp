@@ -122,7 +122,7 @@ void lower(const graph::Stencil& stencil, const Wiring& wiring, Program& program
             .outputs = wiring.outputs,
             .margins = {footprint.border, footprint.radius_x, footprint.radius_x + unpaired, from.width,
                         8 * graph::bytes_of(wiring.from.depth)},
-            .writes_exactly = ends_exactly(wiring.to.size.width),
+            .writes_exactly = ends_exactly(footprint, wiring.to.size.width),
             .fetches_as_it_goes = fetches_as_it_goes(footprint),
             .window = [=](int y) { return reach(footprint, y).within(from.height); },
             .run = runner};

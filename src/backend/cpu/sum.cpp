@@ -1,4 +1,4 @@
-// The two axes of a long mean, each in a time that does not depend on its length.
+// The two axes of a mean, each in a time that does not depend on its length.
 
 #include <algorithm>
 
@@ -7,28 +7,8 @@
 namespace framelane::cpu {
 namespace {
 
-Node sums_down(kernels::Run run, const Fetched& pixels) {
-  const int height = pixels.from.size.height;
-  const int samples = pixels.from.size.width * pixels.channels;
-  const auto make_row = [=, buffer = pixels.buffer, functions = row_functions()](const Place& place, int y) {
-    const PlaneView in = place.buffers[buffer];
-    const auto row = [&](int dy) {
-      return in.data + kernels::inside(graph::Border::mirror, y + dy, height) * in.stride;
-    };
-    const Ring& out = place.out();
-    if (place.follows_row)
-      return functions.slide_sums(out.row(y - 1), row(run.after), row(-run.before - 1), out.row(y), samples);
-    std::array<const std::uint8_t*, most_window_rows> rows;
-    for (int dy = -run.before; dy <= run.after; ++dy) rows.at(run.before + dy) = row(dy);
-    functions.add_rows(rows.data(), run.before + 1 + run.after, out.row(y), samples);
-  };
-  return {.writes_exactly = true, .run = make_row};
-}
-
 /// Copies the pixels from `first` up to `end`, which may lie past the mirrored border.
-void copy_mirrored(const std::uint8_t* row, const Fetched& pixels, int first, int end, std::uint16_t* to) {
-  const int width = pixels.from.size.width;
-  const int channels = pixels.channels;
+void copy_mirrored(const std::uint8_t* row, int width, int channels, int first, int end, std::uint16_t* to) {
   for (int x = first; x < end;) {
     const int count = x >= 0 && x < width ? std::min(end, width) - x : 1;
     const int from = kernels::inside(graph::Border::mirror, x, width);
@@ -37,28 +17,47 @@ void copy_mirrored(const std::uint8_t* row, const Fetched& pixels, int first, in
   }
 }
 
-Node means_across(kernels::Run run, const Fetched& pixels) {
-  return node_reading(pixels.buffer, [=, mean = row_functions().mean](PlaneView in, int y, std::uint8_t* out) {
-    MeanChunk chunk;
-    std::fill_n(chunk.words.begin(), MeanChunk::lead, 0);
-    for (int x = 0, width = pixels.from.size.width; x < width; x += MeanChunk::most_pixels) {
-      const int count = std::min(MeanChunk::most_pixels, width - x);
-      copy_mirrored(in.data + y * in.stride, pixels, x - run.before, x + count + run.after,
-                    &chunk.words[MeanChunk::lead]);
-      if (y + 1 < pixels.from.size.height) {
-        const std::size_t pixel_bytes = pixels.channels * sizeof(std::uint16_t);
-        due_soon[0] = {in.data + (y + 1) * in.stride, x * pixel_bytes, (x + count) * pixel_bytes};
-      }
-      mean(chunk, run, pixels.channels, count * pixels.channels);
-      std::memcpy(out + x * pixels.channels, chunk.means.data(), count * pixels.channels);
-    }
-  });
-}
-
 }  // namespace
 
-Node node_of(const graph::Sum& sum, const Fetched& pixels) {
-  return (sum.axis == graph::Axis::down ? sums_down : means_across)(sum.run, pixels);
+/// The sums of bytes are its result. Those of words have a track of their own.
+Node node_of(const graph::Sum& down, const Fetched& pixels) {
+  const int height = pixels.from.size.height;
+  const int samples = pixels.from.size.width * pixels.channels;
+  const std::size_t sum_bytes = 2 * row_bytes(pixels.from) * pixels.channels;
+  const auto make_row = [=, run = down.run, buffer = pixels.buffer, slide = row_functions().slide(pixels.from.depth),
+                         zeros = std::vector<std::uint8_t>(sum_bytes)](const Place& place, int y) {
+    const PlaneView in = place.buffers[buffer];
+    const auto row = [&](int dy) {
+      return in.data + kernels::inside(graph::Border::mirror, y + dy, height) * in.stride;
+    };
+    const Ring& sums = place.rings[place.node.outputs.back()];
+    Slide rows{zeros.data(), nullptr, zeros.data(), sums.row(y), place.out().row(y)};
+    if (place.follows_row) {
+      rows.sums = sums.row(y - 1);
+      rows.leaving = row(-run.before - 1);
+    }
+    for (int dy = place.follows_row ? run.after : -run.before; dy <= run.after; ++dy, rows.sums = rows.new_sums) {
+      rows.entering = row(dy);
+      slide(rows, run, samples);
+    }
+  };
+  Node node{.run = make_row};
+  if (pixels.from.depth == graph::Depth::word) node.outputs = {pixels.program.add({sum_bytes, height})};
+  return node;
+}
+
+Node means_across(kernels::Run run, const graph::Plane& to, int channels) {
+  const auto make_row = [=, mean = row_functions().mean(to.depth), width = to.size.width](const Place& place, int y) {
+    MeanChunk chunk;
+    std::fill_n(chunk.words.begin(), MeanChunk::lead, 0);
+    for (int x = 0; x < width; x += MeanChunk::most_pixels) {
+      const int count = std::min(MeanChunk::most_pixels, width - x);
+      copy_mirrored(place.in().row(y), width, channels, x - run.before, x + count + run.after,
+                    &chunk.words[MeanChunk::lead]);
+      mean(chunk, run, channels, place.out().row(y) + x * channels * graph::bytes_of(to.depth), count * channels);
+    }
+  };
+  return {.reads_exactly = true, .run = make_row};
 }
 
 }  // namespace framelane::cpu

@@ -87,7 +87,7 @@ std::string MemoryWriter::fetch(const graph::Median& median, const graph::Stage&
 std::string MemoryWriter::fetch(const graph::Sum& sum, const graph::Stage& stage, int y) {
   const bool across = sum.axis == graph::Axis::across;
   const std::string run = draft_.arguments.constant("Run", fmt::format("{} {}", stage.step, across), sum.run);
-  if (across) return sampled(stage, y, "SumSampler", "", ", " + run);
+  if (samples_singly(stage)) return sampled(stage, y, "SumSampler", fmt::format(", {}", across), ", " + run);
   const graph::Load& load = load_under(stage);
   const graph::PlaneId plane = stage.outputs.front();
   const Access bytes{plane, load.buffer, 1, load.step, load.offset, draft_.schedule.registers(plane)};
@@ -119,7 +119,8 @@ bool MemoryWriter::samples_singly(const graph::Stage& fetch) const {
     const bool in_fours = rows % 4 == 0 && above % 4 == 0 && draft_.plan.planes[access.plane].size.height % 4 == 0;
     return !in_fours || alignment(access.buffer) < std::gcd(4 * access.pixel_bytes, widest_vector);
   }
-  if (const auto* sum = fetch.fetches<graph::Sum>()) return sum->axis == graph::Axis::across;
+  if (fetch.fetches<graph::Sum>() != nullptr)
+    return draft_.plan.planes[fetch.inputs.front()].depth == graph::Depth::word;
   return fetch.fetches<graph::Pack>() != nullptr || fetch.fetches<graph::Remap>() != nullptr ||
          fetch.fetches<graph::Median>() != nullptr;
 }

@@ -210,24 +210,27 @@ struct MedianSampler {
   }
 };
 
-template <class In>
+template <class In, bool Across>
 struct SumSampler {
   In in;
   Run run;
 
   [[nodiscard]] auto at(int x, int y) const {
     return [this, x, y](int channel) {
-      const int first = x - run.before;
-      const int last = x + run.after;
+      const int first = (Across ? x : y) - run.before;
+      const int last = (Across ? x : y) + run.after;
+      const int length = Across ? in.size.width : in.size.height;
+      const auto pixel = [&](int at) { return Across ? in.pixel(at, y) : in.pixel(x, at); };
       Word sum = 0;
-      if (first >= 0 && last < in.size.width) {
-        const Byte* const from = in.pixel(first, y);
+      if (first >= 0 && last < length) {
+        const Byte* const from = pixel(first);
 #pragma unroll 8
-        for (int i = 0; i <= last - first; ++i) sum += In::sample(from, i * In::channels + channel);
+        for (int i = 0; i <= last - first; ++i) {
+          sum += Across ? In::sample(from, i * In::channels + channel) : In::sample(pixel(first + i), channel);
+        }
       } else {
 #pragma unroll 1
-        for (int at = first; at <= last; ++at)
-          sum += In::sample(in.pixel(inside(Border::mirror, at, in.size.width), y), channel);
+        for (int at = first; at <= last; ++at) sum += In::sample(pixel(inside(Border::mirror, at, length)), channel);
       }
       return run.scaled(sum);
     };

@@ -103,19 +103,30 @@ Picture blur(const Call& call) { return blurred(call, as_gray_or_rgb(call.builde
 
 Picture box(const Call& call) {
   Builder& builder = call.builder;
+  Picture picture = as_gray_or_rgb(builder, call.input);
   const Size size = call.arguments.get<Size>("size");
-  const Size whole = call.input.size;
-  const bool is_long = std::max(size.width, size.height) > most_weighted_box;
-  if (!is_long || call.input.depth() != Depth::byte || size.width > whole.width || size.height > whole.height) {
-    return smoothed(builder, as_gray_or_rgb(builder, call.input), Weights(size.width, 1), Weights(size.height, 1));
+  const Size whole = picture.size;
+  const Weights across(size.width, 1);
+  const Weights down(size.height, 1);
+  const bool of_bytes = picture.depth() == Depth::byte;
+  const bool suits_weights = of_bytes ? std::max(size.width, size.height) <= most_weighted_box
+                                      : stencil_weights(across, whole.width, picture.peak()) &&
+                                            stencil_weights(down, whole.height, picture.peak());
+  if (suits_weights || size.width > whole.width || size.height > whole.height) {
+    return smoothed(builder, picture, across, down);
   }
-  const auto sum = [](graph::Axis axis, int length, int divisor) {
-    return graph::Sum{axis, {length / 2, (length - 1) / 2, (1ULL << kernels::Run::scale_bits) / divisor}};
+  const auto sum = [&](graph::Axis axis, int length, int divisor, PlaneId plane, Depth depth) {
+    if (divisor == 1 && builder.plane(plane).depth == depth) return plane;
+    const kernels::Run run{length / 2, (length - 1) / 2, (1ULL << kernels::Run::scale_bits) / divisor};
+    return builder.fetch(graph::Sum{axis, run}, plane, {whole, depth});
   };
-  return filtered(call, [&](PlaneId plane) {
-    const PlaneId sums = builder.fetch(sum(graph::Axis::down, size.height, 1), plane, {whole, Depth::word});
-    return builder.fetch(sum(graph::Axis::across, size.width, size.width * size.height), sums, {whole});
+  // A column of bytes fits a word, so those are divided only once.
+  const int first_divisor = of_bytes ? 1 : size.height;
+  picture.planes = each_plane(picture.planes, [&](PlaneId plane) {
+    plane = sum(graph::Axis::down, size.height, first_divisor, plane, Depth::word);
+    return sum(graph::Axis::across, size.width, size.width * size.height / first_divisor, plane, picture.depth());
   });
+  return picture;
 }
 
 Picture sharpen(const Call& call) {

@@ -68,7 +68,8 @@ std::vector<Descriptor> tone_steps() {
   return {
       {.name = "matrix",
        .summary = "Mixes red, green and blue, as a camera's colour correction does",
-       .details = "Weights are from -16 to 16.",
+       .details = "Weights are from -16 to 16. With 16-bit samples they have about 14 bits of fraction, so results may "
+                  "be a few counts off.",
        .example = "matrix 1.6,-0.4,-0.2,-0.3,1.5,-0.2,0,-0.5,1.5",
        .parameters = {{.name = "rows",
                        .summary = "Three rows of three weights, each row with an offset in counts after it if wanted",

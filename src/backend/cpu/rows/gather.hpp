@@ -39,6 +39,12 @@ class FineSum {
     odd_ = hn::Add(odd_, even_products(odd_lanes(values), odd_lanes(weights)));
   }
 
+  /// For a weight that is the same in all lanes.
+  void add_alike(Unsigned values, Unsigned weight) {
+    even_ = hn::Add(even_, even_products(values, weight));
+    odd_ = hn::Add(odd_, even_products(odd_lanes(values), weight));
+  }
+
   template <int Shift>
   [[nodiscard]] Ints result() const {
     return hn::OddEven(hn::BitCast(as_ints, hn::ShiftLeft<32 - Shift>(odd_)),
@@ -90,20 +96,17 @@ Unsigned load_pairs(const Byte* row, const std::int32_t* starts, const Byte* shu
 }
 
 template <class T, Weighing How, bool Dense>
-HWY_FLATTEN void across_row(const ColumnTaps& taps, const Byte* in, Byte* out, int width) {
+void weigh_each(const ColumnTaps& taps, const Byte* in, Byte* out, int first, int end) {
   const std::int32_t* starts = taps.starts.data();
   const Byte* shuffles = taps.shuffles.data();
   const std::uint32_t* weights = taps.weights.data();
   const std::size_t run = taps.width;
   const std::size_t pairs = taps.pairs;
-  for_blocks<outputs_at_once>(width, false, [&](std::ptrdiff_t x) HWY_ATTR {
+  for (std::ptrdiff_t x = first; x < end; x += outputs_at_once) {
     const auto pair = [&](std::size_t i)
                           HWY_ATTR { return load_pairs<Dense>(in + 2 * i * sizeof(T), starts + x, shuffles + 4 * x); };
     const auto weight = [&](std::size_t i) HWY_ATTR { return hn::LoadU(as_unsigned, weights + i * run + x); };
-    const auto low_word = hn::Set(as_unsigned, 0xffff);
-    if constexpr (How == Weighing::single) {
-      store_as(hn::BitCast(as_ints, hn::And(pair(0), low_word)), samples<T>(out) + x);
-    } else if constexpr (How == Weighing::quick) {
+    if constexpr (How == Weighing::quick) {
       QuickSum sum(-(quick_bias << Quick::row_shift));
       sum.add(pair(0), weight(0));
       for (std::size_t i = 1; i < pairs; ++i) sum.add(pair(i), weight(i));
@@ -112,12 +115,60 @@ HWY_FLATTEN void across_row(const ColumnTaps& taps, const Byte* in, Byte* out, i
       FineSum sum(0);
       for (std::size_t i = 0; i < pairs; ++i) {
         const Unsigned both = pair(i);
-        sum.add(hn::And(both, low_word), weight(2 * i));
+        sum.add(hn::And(both, hn::Set(as_unsigned, 0xffff)), weight(2 * i));
         sum.add(hn::ShiftRight<16>(both), weight(2 * i + 1));
       }
       hn::StoreU(sum.result<Fine::row_shift>(), as_ints, samples<std::int32_t>(out) + x);
     }
-  });
+  }
+}
+
+/// The steady outputs. Each tap of theirs is a plain load, with one weight for all lanes.
+template <class T, Weighing How>
+void convolve(const ColumnTaps& taps, const Byte* in, Byte* out) {
+  const int first = taps.steady_first;
+  const T* from = samples<T>(in + taps.starts[first]);
+  const std::size_t pairs = taps.pairs;
+  const auto weight = [weights = &taps.weights[first], run = taps.width](std::size_t i)
+                          HWY_ATTR { return hn::Set(as_unsigned, weights[i * run]); };
+  const auto loaded = [](auto tag, const T* at) HWY_ATTR {
+    return hn::BitCast(as_unsigned, hn::PromoteTo(tag, hn::LoadU(hn::Rebind<T, decltype(tag)>(), at)));
+  };
+  if constexpr (How == Weighing::quick) {
+    for_blocks<lanes_of<Word>>(taps.steady_end - first, false, [&](std::ptrdiff_t x) HWY_ATTR {
+      QuickSum even(-(quick_bias << Quick::row_shift));
+      QuickSum odd = even;
+      for (std::size_t i = 0; i < pairs; ++i) {
+        even.add(loaded(as_words, from + x + 2 * i), weight(i));
+        odd.add(loaded(as_words, from + x + 2 * i + 1), weight(i));
+      }
+      hn::StoreU(narrowed({even.result<Quick::row_shift>(), odd.result<Quick::row_shift>()}).words, as_words,
+                 samples<Word>(out) + first + x);
+    });
+  } else {
+    for_blocks<outputs_at_once>(taps.steady_end - first, false, [&](std::ptrdiff_t x) HWY_ATTR {
+      FineSum sum(0);
+      for (std::size_t i = 0; i < 2 * pairs; ++i) sum.add_alike(loaded(as_unsigned, from + x + i), weight(i));
+      hn::StoreU(sum.result<Fine::row_shift>(), as_ints, samples<std::int32_t>(out) + first + x);
+    });
+  }
+}
+
+template <class T, Weighing How, bool Dense>
+HWY_FLATTEN void across_row(const ColumnTaps& taps, const Byte* in, Byte* out, int width) {
+  if (taps.steady_end > 0) {
+    weigh_each<T, How, Dense>(taps, in, out, 0, taps.steady_first);
+    convolve<T, How>(taps, in, out);
+  }
+  weigh_each<T, How, Dense>(taps, in, out, taps.steady_end, width);
+}
+
+HWY_FLATTEN inline void pick_row(std::span<const Pick> pieces, const Byte* in, Byte* out) {
+  HWY_UNROLL(4)
+  for (const Pick& piece : pieces) {
+    hn::StoreU(hn::TableLookupBytes(hn::LoadU(as_block, in + piece.from), hn::LoadU(as_block, piece.order.data())),
+               as_block, out + piece.to);
+  }
 }
 
 /// A lone tap has all the weight, so its sum is the sample shifted up.
@@ -147,18 +198,19 @@ HWY_FLATTEN inline void quick_down_row(const Ring& in, int first, const int* wei
                            static_cast<std::uint32_t>((weights[i] & 0xffff) | (next > i ? weights[next] << 16 : 0))};
   }
   const auto weighed = [&](std::ptrdiff_t x) HWY_ATTR {
-    QuickSum even(Quick::rounding + (quick_bias << Quick::weight_bits));
-    QuickSum odd = even;
+    // Interleaving and demoting both keep to blocks of 16 bytes, so the one undoes the other's order.
+    QuickSum left(Quick::rounding + (quick_bias << Quick::weight_bits));
+    QuickSum right = left;
     for (int i = 0; i < pair_count; ++i) {
       const Words upper = hn::LoadU(as_words, pairs[i].upper + x);
       const Words lower = hn::LoadU(as_words, pairs[i].lower + x);
-      const Words raised = hn::BitCast(as_words, hn::ShiftLeft<16>(hn::BitCast(as_unsigned, lower)));
-      const Words dropped = hn::BitCast(as_words, hn::ShiftRight<16>(hn::BitCast(as_unsigned, upper)));
       const Unsigned weight = hn::Set(as_unsigned, pairs[i].weights);
-      even.add(hn::BitCast(as_unsigned, hn::OddEven(raised, upper)), weight);
-      odd.add(hn::BitCast(as_unsigned, hn::OddEven(lower, dropped)), weight);
+      left.add(hn::BitCast(as_unsigned, hn::InterleaveLower(as_words, upper, lower)), weight);
+      right.add(hn::BitCast(as_unsigned, hn::InterleaveUpper(as_words, upper, lower)), weight);
     }
-    return narrowed({even.result<Quick::final_shift>(), odd.result<Quick::final_shift>()}).words;
+    return hn::BitCast(as_words,
+                       hn::ReorderDemote2To(hn::ScalableTag<std::int16_t>(), left.result<Quick::final_shift>(),
+                                            right.result<Quick::final_shift>()));
   };
   for_blocks<lanes_of<Word>>(width, ends_exactly(width),
                              [&](std::ptrdiff_t x) HWY_ATTR { store_as_bytes(weighed(x), out + x); });
@@ -167,11 +219,12 @@ HWY_FLATTEN inline void quick_down_row(const Ring& in, int first, const int* wei
 template <class T>
 HWY_FLATTEN void fine_down_row(const Ring& in, int first, const int* weights, int count, Byte* out, int width) {
   const Ring ring = in;
+  const Byte* top = ring.row(first);
   for_blocks<outputs_at_once>(width, ends_exactly(width), [&](std::ptrdiff_t x) HWY_ATTR {
     FineSum sum(Fine::rounding);
-    for (int i = 0; i < count; ++i) {
-      sum.add(hn::LoadU(as_unsigned, samples<std::uint32_t>(ring.row(first + i)) + x),
-              hn::Set(as_unsigned, weights[i]));
+    const Byte* row = top;
+    for (int i = 0; i < count; ++i, row = ring.after(row)) {
+      sum.add_alike(hn::LoadU(as_unsigned, samples<std::uint32_t>(row) + x), hn::Set(as_unsigned, weights[i]));
     }
     store_as(sum.result<Fine::final_shift>(), samples<T>(out) + x);
   });
@@ -184,9 +237,6 @@ AcrossRow across_of(bool dense) {
 
 inline AcrossRow find_across(Depth depth, Weighing weighing, bool dense) {
   if (weighing == Weighing::quick) return across_of<Byte, Weighing::quick>(dense);
-  if (weighing == Weighing::single) {
-    return depth == Depth::byte ? across_of<Byte, Weighing::single>(dense) : across_of<Word, Weighing::single>(dense);
-  }
   return depth == Depth::byte ? across_of<Byte, Weighing::fine>(dense) : across_of<Word, Weighing::fine>(dense);
 }
 

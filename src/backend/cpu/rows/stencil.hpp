@@ -95,9 +95,9 @@ HWY_FLATTEN void stencil_row(const void* param_bytes, InRows in, OutRows out, in
     }
   };
   if constexpr (fetches_as_it_goes(Op::footprint)) {
-    for_blocks_fetching<pixels>(width, ends_exactly(width), block);
+    for_blocks_fetching<pixels>(width, ends_exactly(Op::footprint, width), block);
   } else {
-    for_blocks<pixels>(width, ends_exactly(width), block);
+    for_blocks<pixels>(width, ends_exactly(Op::footprint, width), block);
   }
 }
 
