@@ -8,7 +8,7 @@ option(FRAMELANE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FRAMELANE_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(FRAMELANE_WINDOW "Build the window, on GLFW, OpenGL and Dear ImGui" ON)
 option(FRAMELANE_PAGE "Build the page for browsers, on cpp-httplib" ON)
-option(FRAMELANE_SANITIZE "Stop at the first fault that the address or undefined-behaviour sanitizer finds" OFF)
+set(FRAMELANE_SANITIZE "" CACHE STRING "The sanitizers to build with, such as address,undefined or thread")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -26,10 +26,10 @@ endif()
 # Fused multiply-adds would make results depend on the processor.
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off)
 if(FRAMELANE_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(-fsanitize=${FRAMELANE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   # The sanitizer opens NVRTC on the caller's behalf, and so heeds only the older kind of RPATH.
-  add_link_options(-fsanitize=address,undefined LINKER:--disable-new-dtags)
+  add_link_options(-fsanitize=${FRAMELANE_SANITIZE} LINKER:--disable-new-dtags)
 endif()
 
 include(CudaFiles)

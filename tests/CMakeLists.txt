@@ -9,7 +9,7 @@ target_link_libraries(framelane_tests PRIVATE framelane_core fmt::fmt GTest::gmo
 # Optimising the tests' own code costs more time than it saves.
 target_compile_options(framelane_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 
-foreach(folder support steps analysis language cpu cuda cameras diagnosis files jpeg library live package pipeline)
+foreach(folder support steps analysis language cpu cuda cameras diagnosis endurance files fuzz jpeg library live package pipeline)
   add_subdirectory(${folder})
 endforeach()
 if(FRAMELANE_PYTHON_MODULE)

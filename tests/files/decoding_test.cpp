@@ -1,15 +1,14 @@
 // Video through `run` on each device, against the ffmpeg command.
 
 #include <fmt/format.h>
-#include <malloc.h>
 
 #include <map>
 
-#include "backend/cuda/driver_api.hpp"
 #include "files/clips.hpp"
 #include "files/workspace.hpp"
 #include "framelane/run.hpp"
 #include "support/devices.hpp"
+#include "support/usage.hpp"
 
 namespace framelane::test {
 namespace {
@@ -215,31 +214,6 @@ TEST_P(Decoding, RefusesAStreamThatGrowsPastTheLimits) {
   EXPECT_EQ(read("a.raw").size(), 8 * 1024 * 1024);
 }
 
-struct Usage {
-  std::int64_t heap = 0;
-  std::int64_t gpu = 0;
-  std::int64_t descriptors = 0;
-  std::int64_t threads = 0;
-
-  static Usage now(Device device) {
-    const auto entries = [](const char* folder) {
-      return std::distance(std::filesystem::directory_iterator(folder), {});
-    };
-    const struct mallinfo2 heap = mallinfo2();
-    Usage usage{.heap = static_cast<std::int64_t>(heap.uordblks + heap.hblkhd),
-                .descriptors = entries("/proc/self/fd"),
-                .threads = entries("/proc/self/task")};
-    if (device.kind == Device::Kind::cuda) {
-      const cuda::Current current(cuda::Gpu::get(device.index));
-      std::size_t free = 0;
-      std::size_t total = 0;
-      cuda::check(cuda::api().memory_info(&free, &total), "measure memory");
-      usage.gpu = static_cast<std::int64_t>(total - free);
-    }
-    return usage;
-  }
-};
-
 TEST_P(Decoding, AThousandOpeningsLeaveNothingBehind) {
   make("size=64x64 frames=2; avc bframes=0 a.mp4; avc bframes=0 -pix_fmt yuv444p b.mp4");
   // Each lap of a loop opens the file and its decoder. NVDEC is slow to start, so most laps are of a file without it.
@@ -255,11 +229,7 @@ TEST_P(Decoding, AThousandOpeningsLeaveNothingBehind) {
   open(2);
   const Usage before = Usage::now(device());
   open(10);
-  const Usage after = Usage::now(device());
-  EXPECT_LT(after.heap - before.heap, 500'000);
-  EXPECT_LT(after.gpu - before.gpu, 4'000'000);
-  EXPECT_EQ(after.descriptors, before.descriptors);
-  EXPECT_LE(after.threads, before.threads + 1);  // The pipeline's worker starts when it is first needed.
+  EXPECT_TRUE(is_flat(before, Usage::now(device())));
 }
 
 FRAMELANE_ON_EACH_DEVICE(Decoding);

@@ -1,1 +1,1 @@
-target_sources(framelane_tests PRIVATE frames.cpp opencv.cpp pillow.cpp)
+target_sources(framelane_tests PRIVATE frames.cpp opencv.cpp pillow.cpp usage.cpp)
