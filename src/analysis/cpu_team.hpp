@@ -79,6 +79,9 @@ struct CpuTeam {
   static Number observe(Number* value) {
     return std::atomic_ref(*value).load(std::memory_order_relaxed);
   }
+  static void agree(kernels::Byte* to, kernels::Byte value) {
+    std::atomic_ref(*to).store(value, std::memory_order_relaxed);
+  }
 
   static int lowest_bit(unsigned bits) { return std::countr_zero(bits); }
   static int highest_bit(unsigned bits) { return 31 - std::countl_zero(bits); }

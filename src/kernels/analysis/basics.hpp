@@ -10,6 +10,7 @@
 //   sum(v), most(v), place(n, end)  over the team, all of which must call them. The last numbers things in order
 //   pack(picture, x, y, bits)       sets a bit for each pixel of a 32x32 tile that is not zero
 //   add, lower, raise, set, clear   atomic among all teams, and return the old value; `observe` reads what they wrote
+//   agree(to, byte)                 writes what other teams may be writing there too
 //
 // Nothing that a kernel delivers depends on the order in which threads or teams run. Floats are rounded at every
 // operation, and only integers are summed.

@@ -93,6 +93,7 @@ struct GpuTeam {
   static Number observe(const Number* value) {
     return *static_cast<const volatile Number*>(value);
   }
+  static void agree(Byte* to, Byte value) { *to = value; }
 
   static int lowest_bit(unsigned bits) { return __ffs(bits) - 1; }
   static int highest_bit(unsigned bits) { return 31 - __clz(bits); }

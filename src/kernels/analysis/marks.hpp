@@ -22,13 +22,14 @@ struct Canvas {
   [[nodiscard]] int column(float x) const { return nearest((x + 0.5F) * across - 0.5F); }
   [[nodiscard]] int row(float y) const { return nearest((y + 0.5F) * down - 0.5F); }
 
-  void put(int x, int y, Byte value) const {
-    if (x >= 0 && y >= 0 && x < marks.width && y < marks.height) marks.row(y)[x] = value;
+  template <class Team>
+  void put(Team team, int x, int y, Byte value) const {
+    if (x >= 0 && y >= 0 && x < marks.width && y < marks.height) team.agree(marks.row(y) + x, value);
   }
 
   template <class Team>
   void fill(Team team, int left, int top, int width, int height, Byte value) const {
-    team.each(height, width, [&](int y, int x) { put(left + x, top + y, value); });
+    team.each(height, width, [&](int y, int x) { put(team, left + x, top + y, value); });
   }
 };
 
@@ -102,8 +103,8 @@ struct TrailPen {
       const int dy = canvas.row(ends[1].y) - y;
       const int steps = greater(absolute(dx), absolute(dy));
       for (int step = 0; step < steps; ++step) {
-        canvas.put(x + dx * step / steps + nib % thick - thick / 2, y + dy * step / steps + nib / thick - thick / 2,
-                   Canvas::faint);
+        canvas.put(team, x + dx * step / steps + nib % thick - thick / 2,
+                   y + dy * step / steps + nib / thick - thick / 2, Canvas::faint);
       }
     });
   }
