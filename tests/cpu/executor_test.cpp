@@ -260,7 +260,8 @@ TEST_F(CpuExecutor, GathersAtAnyRatio) {
 
 TEST_F(CpuExecutor, MovesAndAveragesInterleavedPixelsAlikeOnEveryTarget) {
   using enum Format;
-  for (const char* text : {"rotate 90", "rotate 270", "flip h", "box 17x2", "resize 99x7 method=nearest", "crop 1x1"}) {
+  for (const char* text :
+       {"rotate 90", "rotate 270", "flip h", "box 17x2", "median 7", "resize 99x7 method=nearest", "crop 1x1"}) {
     for (const Format format : {gray, gray16le, rgb24, rgba, rgb48le, rgba64le}) {
       for (const Size size : {Size{1, 1}, {5, 18}, {64, 16}, {67, 33}, {257, 3}})
         expect_targets_agree(text, {format, size});

@@ -84,6 +84,7 @@ TEST_P(Smoothing, MedianIsOpenCvs) {
                           {gray, 5},
                           {gray, 7},
                           {gray, 31},
+                          {gray, 255},
                           {rgb24, 3},
                           {rgb24, 9},
                           {gray16le, 3},

@@ -72,8 +72,7 @@ TrackId add_across(const graph::Taps& taps, Weighing weighing, const Wiring& wir
   const std::size_t result_bytes = weighing == Weighing::quick ? sizeof(std::int16_t) : sizeof(std::int32_t);
   const TrackId results = program.add({width * result_bytes, wiring.from.size.height});
   ColumnTaps columns = column_taps(taps, wiring.from.depth, weighing);
-  const AcrossRow function = taps.is_a_run() ? row_functions().run(wiring.from.depth, weighing)
-                                             : row_functions().across(wiring.from.depth, weighing, columns.dense);
+  const AcrossRow function = row_functions().across(wiring.from.depth, weighing, columns.dense);
   program.nodes.push_back({.inputs = wiring.inputs,
                            .outputs = {results},
                            .run = [function, width, columns = std::move(columns)](const Place& place, int y) {
@@ -123,23 +122,25 @@ void lower(const graph::Gather& gather, const Wiring& wiring, Program& program) 
   Node node{.outputs = wiring.outputs};
   node.window = [down](int y) { return Window{down->first[y], down->first[y] + down->count - 1}; };
 
-  if (gather.across->count == 1 && down->count == 1) {
-    // A lone tap has all the weight, so its sample comes through unchanged.
-    const bool cropped = gather.across->is_a_run();
-    const int skipped = cropped ? gather.across->first.front() * graph::bytes_of(wiring.from.depth) : 0;
-    node.inputs = {cropped ? wiring.inputs.front() : add_picks(*gather.across, wiring, program)};
+  // A lone tap has all the weight, so its sample comes through unchanged.
+  const bool of_samples = gather.across->count == 1;
+  const bool cropped = gather.across->is_a_run();
+  const int skipped = cropped ? gather.across->first.front() * graph::bytes_of(wiring.from.depth) : 0;
+  const Weighing weighing = gather.fine ? Weighing::fine : Weighing::quick;
+  node.inputs = {cropped      ? wiring.inputs.front()
+                 : of_samples ? add_picks(*gather.across, wiring, program)
+                              : add_across(*gather.across, weighing, wiring, program)};
+  if (of_samples && down->count == 1) {
     node.reads_exactly = node.writes_exactly = true;
     node.run = [down, skipped, bytes = row_bytes(wiring.to)](const Place& place, int y) {
       std::memcpy(place.out().row(y), place.in().row(down->first[y]) + skipped, bytes);
     };
   } else {
-    const Weighing weighing = gather.fine ? Weighing::fine : Weighing::quick;
-    const DownRow function = row_functions().down(wiring.to.depth, weighing);
-    node.inputs = {add_across(*gather.across, weighing, wiring, program)};
-    node.writes_exactly = ends_exactly(wiring.to.size.width);
-    node.run = [down, function, width = wiring.to.size.width](const Place& place, int y) {
+    node.reads_exactly = node.writes_exactly = ends_exactly(wiring.to.size.width);
+    node.run = [down, skipped, function = row_functions().down(wiring.to.depth, weighing, of_samples),
+                width = wiring.to.size.width](const Place& place, int y) {
       const int* weights = &down->weights[static_cast<std::size_t>(y) * down->count];
-      function(place.in(), down->first[y], weights, down->count, place.out().row(y), width);
+      function(place.in().from(skipped), down->first[y], weights, down->count, place.out().row(y), width);
     };
   }
   program.nodes.push_back(std::move(node));

@@ -37,6 +37,7 @@ using graph::Depth;
 #include "backend/cpu/rows/mask.hpp"
 #include "backend/cpu/rows/stencil.hpp"
 #include "backend/cpu/rows/sum.hpp"
+#include "backend/cpu/rows/tallies.hpp"
 #include "backend/cpu/rows/transpose.hpp"
 // clang-format on
 
@@ -53,13 +54,14 @@ RowFunctions functions() {
           find_mask_rows,
           find_across,
           pick_row,
-          find_run,
           find_down,
           curve_row,
           find_sum,
           find_remap,
           find_slide,
-          find_mean};
+          find_mean,
+          slide_tallies,
+          medians_of_tallies};
 }
 
 }  // namespace

@@ -169,6 +169,9 @@ struct alignas(line_bytes) MeanChunk {
 
 using MeanRow = void (*)(const MeanChunk& chunk, kernels::Run run, int channels, std::uint8_t* out, int outputs);
 
+/// A tally says for each level how many bytes of a column are at or below it.
+constexpr int tally_bytes = 256;
+
 /// The extreme of several rows.
 using FoldRow = void (*)(InRows in, std::uint8_t* out, int width);
 
@@ -234,6 +237,13 @@ class Ring {
     return data_ + (y - (y * reciprocal_ >> 32) * count_) * stride_;
   }
 
+  /// The same rows from a later byte on.
+  [[nodiscard]] Ring from(std::ptrdiff_t byte) const {
+    Ring later = *this;
+    later.data_ += byte;
+    return later;
+  }
+
   /// The next row, which is quicker to find.
   [[nodiscard]] const std::uint8_t* after(const std::uint8_t* row) const {
     return row == data_ + (count_ - 1) * stride_ ? data_ : row + stride_;
@@ -246,7 +256,7 @@ class Ring {
   std::int64_t reciprocal_ = 0;
 };
 
-/// Weighs `count` rows of a pass across, from row `first` on.
+/// Weighs `count` rows from row `first` on, which a pass across has made or which hold samples.
 using DownRow = void (*)(const Ring& in, int first, const int* weights, int count, std::uint8_t* out, int width);
 
 /// The row functions of one instruction set. Those with variants are found by a call.
@@ -264,15 +274,17 @@ struct RowFunctions {
   MaskRows (*mask)(graph::Extreme extreme);
   AcrossRow (*across)(graph::Depth depth, Weighing weighing, bool dense);
   PickRow pick;
-  /// For taps that are a run of the row.
-  AcrossRow (*run)(graph::Depth depth, Weighing weighing);
-  DownRow (*down)(graph::Depth depth, Weighing weighing);
+  DownRow (*down)(graph::Depth depth, Weighing weighing, bool of_samples);
   CurveRow curve;
   SumRow (*sum)(graph::Depth depth);
   /// For pixels of three or four bytes, in rows of two or more.
   RemapRow (*remap)(int channels);
   SlideRow (*slide)(graph::Depth from);
   MeanRow (*mean)(graph::Depth to);
+  /// Moves each column's tally on by a row. `leaving` may be null.
+  void (*slide_tallies)(const std::uint8_t* entering, const std::uint8_t* leaving, std::uint8_t* tallies, int width);
+  /// Of one channel, with the edge repeated.
+  void (*medians)(const std::uint8_t* tallies, int radius, int channels, std::uint8_t* out, int width);
 };
 
 /// Those of the best instruction set that this processor has.

@@ -9,12 +9,15 @@ namespace {
 
 /// Copies the pixels from `first` up to `end`, which may lie past the mirrored border.
 void copy_mirrored(const std::uint8_t* row, int width, int channels, int first, int end, std::uint16_t* to) {
-  for (int x = first; x < end;) {
-    const int count = x >= 0 && x < width ? std::min(end, width) - x : 1;
-    const int from = kernels::inside(graph::Border::mirror, x, width);
-    std::memcpy(to + (x - first) * channels, row + from * channels * sizeof *to, count * channels * sizeof *to);
-    x += count;
-  }
+  const auto copy_pixel = [&](int x) {
+    const int from = kernels::inside(graph::Border::mirror, x, width) * channels;
+    for (int c = 0; c < channels; ++c) to[(x - first) * channels + c] = sample_at<std::uint16_t>(row, from + c);
+  };
+  const int inner = std::max(first, 0);
+  for (int x = first; x < 0; ++x) copy_pixel(x);
+  std::memcpy(to + (inner - first) * channels, row + inner * channels * sizeof *to,
+              (std::min(end, width) - inner) * channels * sizeof *to);
+  for (int x = width; x < end; ++x) copy_pixel(x);
 }
 
 }  // namespace

@@ -171,62 +171,68 @@ HWY_FLATTEN inline void pick_row(std::span<const Pick> pieces, const Byte* in, B
   }
 }
 
-/// A lone tap has all the weight, so its sum is the sample shifted up.
-template <class T, class Result, class Scheme>
-HWY_FLATTEN void run_row(const ColumnTaps& taps, const Byte* in, Byte* out, int width) {
-  const hn::ScalableTag<Result> tag;
-  const T* from = samples<T>(in + taps.starts.front());
-  for_blocks<lanes_of<Result>>(width, false, [&](std::ptrdiff_t x) HWY_ATTR {
-    const auto values = hn::PromoteTo(tag, hn::LoadU(hn::Rebind<T, decltype(tag)>(), from + x));
-    const auto bias = hn::Set(tag, sizeof(Result) == 2 ? quick_bias : 0);
-    hn::StoreU(hn::Sub(hn::ShiftLeft<Scheme::weight_bits - Scheme::row_shift>(values), bias), tag,
-               samples<Result>(out) + x);
-  });
-}
+/// What a pass down reads: the results of a pass across, or else the samples, which have no bits of fraction.
+template <class Scheme, class Source, bool OfSamples>
+struct DownInput {
+  static constexpr int shift = OfSamples ? Scheme::weight_bits : Scheme::final_shift;
+  static constexpr typename Scheme::Sum rounding = typename Scheme::Sum{1} << (shift - 1);
 
-HWY_FLATTEN inline void quick_down_row(const Ring& in, int first, const int* weights, int count, Byte* out, int width) {
+  template <class Tag>
+  static hn::Vec<Tag> load(Tag tag, const Byte* row, std::ptrdiff_t x) {
+    const auto values = hn::LoadU(hn::Rebind<Source, Tag>(), samples<Source>(row) + x);
+    if constexpr (OfSamples) {
+      return hn::PromoteTo(tag, values);
+    } else {
+      return values;
+    }
+  }
+};
+
+template <bool OfSamples>
+HWY_FLATTEN void quick_down_row(const Ring& in, int first, const int* weights, int count, Byte* out, int width) {
+  using Input = DownInput<Quick, std::conditional_t<OfSamples, Byte, Word>, OfSamples>;
   struct RowPair {
-    const Word* upper;
-    const Word* lower;
+    const Byte* upper;
+    const Byte* lower;
     std::uint32_t weights;
   };
   RowPair pairs[kernels::most_quick_taps / 2];
   int pair_count = 0;
   for (int i = 0; i < count; i += 2) {
     const int next = std::min(i + 1, count - 1);
-    pairs[pair_count++] = {samples<Word>(in.row(first + i)), samples<Word>(in.row(first + next)),
+    pairs[pair_count++] = {in.row(first + i), in.row(first + next),
                            static_cast<std::uint32_t>((weights[i] & 0xffff) | (next > i ? weights[next] << 16 : 0))};
   }
   const auto weighed = [&](std::ptrdiff_t x) HWY_ATTR {
     // Interleaving and demoting both keep to blocks of 16 bytes, so the one undoes the other's order.
-    QuickSum left(Quick::rounding + (quick_bias << Quick::weight_bits));
+    QuickSum left(Input::rounding + (OfSamples ? 0 : quick_bias << Quick::weight_bits));
     QuickSum right = left;
     for (int i = 0; i < pair_count; ++i) {
-      const Words upper = hn::LoadU(as_words, pairs[i].upper + x);
-      const Words lower = hn::LoadU(as_words, pairs[i].lower + x);
+      const Words upper = Input::load(as_words, pairs[i].upper, x);
+      const Words lower = Input::load(as_words, pairs[i].lower, x);
       const Unsigned weight = hn::Set(as_unsigned, pairs[i].weights);
       left.add(hn::BitCast(as_unsigned, hn::InterleaveLower(as_words, upper, lower)), weight);
       right.add(hn::BitCast(as_unsigned, hn::InterleaveUpper(as_words, upper, lower)), weight);
     }
-    return hn::BitCast(as_words,
-                       hn::ReorderDemote2To(hn::ScalableTag<std::int16_t>(), left.result<Quick::final_shift>(),
-                                            right.result<Quick::final_shift>()));
+    return hn::BitCast(as_words, hn::ReorderDemote2To(hn::ScalableTag<std::int16_t>(), left.result<Input::shift>(),
+                                                      right.result<Input::shift>()));
   };
   for_blocks<lanes_of<Word>>(width, ends_exactly(width),
                              [&](std::ptrdiff_t x) HWY_ATTR { store_as_bytes(weighed(x), out + x); });
 }
 
-template <class T>
+template <class T, bool OfSamples>
 HWY_FLATTEN void fine_down_row(const Ring& in, int first, const int* weights, int count, Byte* out, int width) {
+  using Input = DownInput<Fine, std::conditional_t<OfSamples, T, std::uint32_t>, OfSamples>;
   const Ring ring = in;
   const Byte* top = ring.row(first);
   for_blocks<outputs_at_once>(width, ends_exactly(width), [&](std::ptrdiff_t x) HWY_ATTR {
-    FineSum sum(Fine::rounding);
+    FineSum sum(Input::rounding);
     const Byte* row = top;
     for (int i = 0; i < count; ++i, row = ring.after(row)) {
-      sum.add_alike(hn::LoadU(as_unsigned, samples<std::uint32_t>(row) + x), hn::Set(as_unsigned, weights[i]));
+      sum.add_alike(Input::load(as_unsigned, row, x), hn::Set(as_unsigned, weights[i]));
     }
-    store_as(sum.result<Fine::final_shift>(), samples<T>(out) + x);
+    store_as(sum.result<Input::shift>(), samples<T>(out) + x);
   });
 }
 
@@ -240,12 +246,12 @@ inline AcrossRow find_across(Depth depth, Weighing weighing, bool dense) {
   return depth == Depth::byte ? across_of<Byte, Weighing::fine>(dense) : across_of<Word, Weighing::fine>(dense);
 }
 
-inline AcrossRow find_run(Depth depth, Weighing weighing) {
-  if (weighing == Weighing::quick) return run_row<Byte, std::int16_t, Quick>;
-  return depth == Depth::byte ? run_row<Byte, std::int32_t, Fine> : run_row<Word, std::int32_t, Fine>;
+template <bool OfSamples>
+DownRow down_of(Depth depth, Weighing weighing) {
+  if (weighing == Weighing::quick) return quick_down_row<OfSamples>;
+  return depth == Depth::byte ? fine_down_row<Byte, OfSamples> : fine_down_row<Word, OfSamples>;
 }
 
-inline DownRow find_down(Depth depth, Weighing weighing) {
-  if (weighing == Weighing::quick) return quick_down_row;
-  return depth == Depth::byte ? fine_down_row<Byte> : fine_down_row<Word>;
+inline DownRow find_down(Depth depth, Weighing weighing, bool of_samples) {
+  return (of_samples ? down_of<true> : down_of<false>)(depth, weighing);
 }
