@@ -26,6 +26,7 @@ cases whose names have all its words. The status is 1 if a check fails, but not 
   --device cpu|cuda  Only this device
   --one-thread       On the CPU, not also on all cores
   --sweep            Each step over its formats and sizes, and random chains, sorted by their ratio at the end
+  --list             Print each case's size, format and pipeline, and time nothing
   --cross-check      Also time each pipeline as `framelane bench` does
 )";
 
@@ -34,6 +35,7 @@ struct Request {
   std::vector<std::string> filters;
   std::set<int> threads{1, cv::getNumberOfCPUs()};
   bool sweep = false;
+  bool list = false;
   bool cross_check = false;
   bool help = false;
 };
@@ -46,6 +48,8 @@ Request parse(std::span<char*> arguments) {
       request.help = true;
     } else if (argument == "--sweep") {
       request.sweep = true;
+    } else if (argument == "--list") {
+      request.list = true;
     } else if (argument == "--one-thread") {
       request.threads = {1};
     } else if (argument == "--cross-check") {
@@ -117,6 +121,11 @@ int run(const Request& request) {
         std::ranges::none_of(jobs, [&](const Case& job) { return matches(job, filter); })) {
       throw UsageError(fmt::format("no case has '{}' in its name", filter));
     }
+  }
+
+  if (request.list) {
+    for (const Case& job : jobs) fmt::print("{} {}\n", name(job.input), job.pipeline);
+    return 0;
   }
 
   const Scene scene;

@@ -76,16 +76,16 @@ class Steps {
   }
 
   void add_filters() {
-    filter(Job::erode, {3, 21});
+    filter(Job::erode, {3, 21, 101});
     filter(Job::open, {5});
     filter(Job::dilate_ellipse, {9});
-    filter(Job::blur, {3, 7, 21});
-    filter(Job::box, {3, 9, 31});
+    filter(Job::blur, {3, 7, 21, 51});
+    filter(Job::box, {3, 9, 101});
     filter(Job::median, {3, 5});
     if (input_.format == bgra) return;
     add({Job::sharpen, Job::defects, Job::sobel, Job::sobel_l2});
     if (!is_one_of({gray, rgb24})) return;
-    filter(Job::median, {9});
+    filter(Job::median, {9, 31});
     add({Job::slope, Job::canny});
   }
 
