@@ -4,7 +4,6 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <filesystem>
-#include <span>
 
 #include "framelane/error.hpp"
 
@@ -34,16 +33,9 @@ std::string refuse_second_input(const std::filesystem::path& pipeline) {
 }
 
 /// The parser's messages repeat what was typed, and an address may have a password in it.
-std::string without_addresses(std::string message, std::span<const char* const> arguments) {
-  for (const std::string_view argument : arguments) {
-    const std::size_t mark = argument.find("://");
-    if (mark == std::string_view::npos) continue;
-    const std::string_view secret = argument.substr(mark);
-    for (std::size_t at = message.find(secret); at != std::string::npos; at = message.find(secret, at + 1)) {
-      message.replace(at, secret.size(), "://...");
-    }
-  }
-  return message;
+std::string up_to_any_address(const std::string& message) {
+  const std::size_t mark = message.find("://");
+  return mark == std::string::npos ? message : message.substr(0, mark) + "://...";
 }
 
 void add_output_options(CLI::App& command, Job& job, std::vector<std::string>& outputs) {
@@ -162,7 +154,7 @@ Request parse_arguments(int count, const char* const* arguments) {
   } catch (const CLI::CallForVersion&) {
     return {.text = app.version() + "\n"};
   } catch (const CLI::ParseError& error) {
-    throw UsageError(without_addresses(error.what(), {arguments, arguments + count}) + "; see framelane --help");
+    throw UsageError(up_to_any_address(error.what()) + "; see framelane --help");
   }
   if (app.get_subcommands().empty()) throw UsageError("a command is needed\n" + app.help());
   for (const std::string& output : outputs) request.job.outputs.push_back(parse_destination(output));

@@ -61,8 +61,9 @@ TEST_F(BadInput, AUrlIsRefusedWithoutItsPassword) {
 }
 
 TEST_F(BadInput, AUrlInTheWrongPlaceIsRefusedWithoutItsPassword) {
-  for (const char* arguments : {"test: --device none://me:secret@host.invalid/a", "$PWD/none:/me:secret@host.invalid/a",
-                                "test: -o ./none://me:secret@host.invalid/a.mp4"}) {
+  for (const char* arguments :
+       {"test: --device none://me:secret@host.invalid/a", "$PWD/none:/me:secret@host.invalid/a",
+        "test: -o ./none://me:secret@host.invalid/a.mp4", "test: gray none:// none://me:secret@host.invalid/a"}) {
     const Outcome outcome = shell(fmt::format("framelane run {}", arguments));
     EXPECT_EQ(outcome.status, 2) << arguments;
     EXPECT_THAT(outcome.err, testing::Not(testing::HasSubstr("secret")));
