@@ -195,13 +195,13 @@ std::int64_t File::seek(std::int64_t offset, int whence) { return lseek(descript
 
 void File::reserve(std::int64_t length) {
   const std::int64_t held = size().value_or(length);
-  while (held < length && fallocate(descriptor_, 0, held, length - held) != 0 && errno != EOPNOTSUPP) {
-    if (errno != EINTR) fail("write");
-  }
+  if (held >= length || fallocate(descriptor_, 0, held, length - held) == 0) return;
+  // Any other failure only means that nothing is promised.
+  if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) fail("write");
 }
 
 void File::truncate(std::int64_t length) {
-  if (ftruncate(descriptor_, length) != 0) fail("write");
+  if (size() > length && ftruncate(descriptor_, length) != 0) fail("write");
 }
 
 void File::sync() {
