@@ -40,6 +40,13 @@ std::size_t frame_bytes(const FrameType& type, std::ptrdiff_t stride) {
   return bytes;
 }
 
+/// Those are not passed on.
+bool has_spare_bits(const FrameType& type) {
+  using enum Format;
+  const bool ends_in_half_a_pair = type.size.width % 2 != 0 && (type.format == yuyv422 || type.format == uyvy422);
+  return ends_in_half_a_pair || type.format == p010le || type.format == rgb0 || type.format == bgr0;
+}
+
 /// `bytes` ends with the last row, so that a sanitizer sees any read past it.
 void check_unpacking(const FrameType& type, const Bytes& bytes) {
   const View frame = View::of(type, bytes.data());
@@ -74,8 +81,7 @@ Result check(std::string_view bytes) {
   for (std::size_t at = 0; at < std::min(file.size(), 2 * length); at += length) {
     const Bytes expected = bytes_of(View::of(type, &file[at], static_cast<std::ptrdiff_t>(stride)));
     const std::optional<StampedFrame> read = reader.next();
-    const bool has_spare_bits = format == Format::p010le || format == Format::rgb0 || format == Format::bgr0;
-    EXPECT_TRUE(read && (bytes_of(read->frame) == expected || has_spare_bits)) << type;
+    EXPECT_TRUE(read && (bytes_of(read->frame) == expected || has_spare_bits(type))) << type;
     check_unpacking(type, {expected.begin(), expected.end()});
   }
   return Result::accepted;
