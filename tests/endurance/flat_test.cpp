@@ -13,16 +13,17 @@ namespace {
 class Endurance : public OnEachDevice, public Workspace {};
 
 TEST_P(Endurance, AMillionFramesLeaveNothingBehind) {
-  constexpr std::int64_t frames = is_sanitized ? 5'000 : 1'000'000;
+  constexpr std::int64_t frames = is_sanitized ? 10'000 : 1'000'000;
+  constexpr int lap = 1000;
   Usage early;
   Usage late;
   std::int64_t seen = 0;
   const auto look = [&](const View& /*frame*/, Stream /*stream*/) {
-    if (++seen == frames / 10) early = Usage::now(device());
-    // Any later, and the input might have closed.
-    if (seen == frames - 100) late = Usage::now(device());
+    // In the middle of a lap, when the input is surely open.
+    if (++seen == frames / 10 + lap / 2) early = Usage::now(device());
+    if (seen == frames - lap / 2) late = Usage::now(device());
   };
-  write("in.raw", std::string(std::size_t{1000} * 8 * 8, 'x'));
+  write("in.raw", std::string(std::size_t{lap} * 8 * 8, 'x'));
   ok("ln -s /dev/null out.jsonl");
   const Report report = run({.input = {"in.raw", Format::gray, Size{8, 8}},
                              .pipeline = "diff | call look | @mask | blobs",
@@ -33,8 +34,6 @@ TEST_P(Endurance, AMillionFramesLeaveNothingBehind) {
                              .report = "report.json"});
   EXPECT_EQ(report.frames, frames);
   ASSERT_GT(late.threads, 0);
-  // A lap may or may not have its file open.
-  late.descriptors -= std::clamp<std::int64_t>(late.descriptors - early.descriptors, -1, 1);
   EXPECT_TRUE(is_flat(early, late));
 }
 

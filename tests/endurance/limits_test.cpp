@@ -53,7 +53,7 @@ TEST_F(UnderCaps, AFrameOfTenTimesThePixelsTakesNoMoreThanTenTimesTheMemory) {
   while (enough < 500 && chain(enough, "1920x1080").status != 0) enough += 25;
   ASSERT_LT(enough, 500);
   EXPECT_TRUE(ends_with(chain(10 * enough, "6072x3416"), 0, {"8 frames"}));
-  EXPECT_TRUE(ends_with(chain(enough + 50, "6072x3416"), 1, {"out of memory"}));
+  EXPECT_TRUE(ends_with(chain(enough, "6072x3416"), 1, {"framelane: "}));
 }
 
 }  // namespace

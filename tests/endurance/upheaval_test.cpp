@@ -18,13 +18,7 @@ using testing::ThrowsMessage;
 template <class Act>
 std::jthread meddler(std::atomic<int>& turns, Act act) {
   return std::jthread([&turns, act](const std::stop_token& stop) {
-    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
-      try {
-        act(turns++);
-      } catch (const Error& error) {
-        EXPECT_THAT(error.what(), HasSubstr("ended"));
-      }
-    }
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) act(turns++);
   });
 }
 

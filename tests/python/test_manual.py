@@ -32,7 +32,7 @@ def commands():
             words = shlex.split(line, comments=True)
             # doctor looks for cameras on the network, so its own tests run it in a namespace.
             if words[:1] == ["framelane"] and words[1] != "doctor":
-                yield pytest.param(words[1 : (words + ["|"]).index("|")], id=f"{page}: {' '.join(words[1:3])}")
+                yield pytest.param(words[1 : [*words, "|"].index("|")], id=f"{page}: {' '.join(words[1:3])}")
 
 
 def with_stand_ins(words):
