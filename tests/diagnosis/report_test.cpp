@@ -74,8 +74,8 @@ class ReportFiles : public testing::Test, public Reporting {};
 
 TEST_F(ReportFiles, CountDropsByCause) {
   const Json report =
-      report_of("run test: 'median 63' --format gray --size 320x320 --live --fps 200 --frames 60 -o a.raw");
-  const auto written = static_cast<int>(read("a.raw").size() / 320 / 320);
+      report_of("run test: 'median 63' --format gray16le --size 320x320 --live --fps 200 --frames 60 -o a.raw");
+  const auto written = static_cast<int>(read("a.raw").size() / 320 / 320 / 2);
   EXPECT_LT(written, 60);
   EXPECT_EQ(report["dropped"], 60 - written);
   EXPECT_EQ(report["outputs"][0]["dropped_by"]["compute"], 60 - written);
@@ -83,7 +83,8 @@ TEST_F(ReportFiles, CountDropsByCause) {
 
 TEST_F(ReportFiles, KeepAFramesWorkOutOfStartUpAndCompiling) {
   for (const std::string pace : {"", "--live"}) {
-    const Json report = report_of("run test: 'resize 900x900 | median 63' --size 64x48 --frames 1 -o null " + pace);
+    const Json report =
+        report_of("run test: 'resize 900x900 | median 63' --format rgb48le --size 64x48 --frames 1 -o null " + pace);
     const Json& median = report["stages"][2];
     EXPECT_GT(report["elapsed_us"], median["mean_us"]);
     EXPECT_LT(report["start_up_us"]["compile"], median["mean_us"]);

@@ -40,7 +40,7 @@ TEST_F(Verdict, NamesDecoding) {
 }
 
 TEST_F(Verdict, NamesThePassThatIsSlow) {
-  expect("run test: 'blur 3 | median 31 | invert' --format gray --size 320x240 --frames 30 -o a.raw",
+  expect("run test: 'blur 3 | median 31 | invert' --format gray16le --size 320x240 --frames 30 -o a.raw",
          "pass 2: median 31 | invert", "Compute limits");
 }
 
@@ -61,7 +61,7 @@ TEST_F(Verdict, NamesASlowPipeAndNotTheEncoderBeforeIt) {
 }
 
 TEST_F(Verdict, OfALiveRunIsTheSourceUnlessFramesAreDropped) {
-  const std::string live = "run test: --format gray --size 320x320 --live ";
+  const std::string live = "run test: --format gray16le --size 320x320 --live ";
   expect(live + "sobel --fps 10 --frames 10 -o a.raw", "source", "The source sets the pace");
   expect(live + "'median 63' --fps 200 --frames 100 -o a.raw", "pass 1: median 63", "Compute limits");
   expect(live + "--fps 30 --frames 75 -o a.raw -o raw:- | { sleep 2; cat > /dev/null; }", "write standard output",

@@ -27,7 +27,7 @@ def test_other_threads_run_during_a_call():
     # No thread is forced to give way, so the second runs before the result is there only if the call lets it.
     script = """
 sys.setswitchinterval(1000)
-pipeline, picture, results = fl.Pipeline("median 9"), np.ones((2000, 2000), np.uint8), []
+pipeline, picture, results = fl.Pipeline("median 9"), np.ones((2000, 2000), np.uint16), []
 out = np.zeros_like(picture)
 pipeline(picture)
 thread = threading.Thread(target=lambda: results.append(pipeline(picture, out=out)))
