@@ -24,16 +24,17 @@ Lookahead::Lookahead(const Program& program, const std::vector<Task>& tasks) {
     for (const TrackId output : node.outputs) use(output, {task.y, task.y});
     used_by.push_back(total);
   }
-  // A small frame has little to wait for.
+  // A little above the mean pace, it gets ahead and then stays there. The lead is up to half of a first-level cache.
+  const std::size_t pace = (total + total / 8) / std::max<std::size_t>(tasks.size(), 1) + 1;
+  constexpr std::size_t longest_burst = 32;
+  // A lone node never leaves memory idle on long rows, and bursts between them only hold it up. A small frame has
+  // little to wait for.
   constexpr std::size_t few_lines = 512;
-  if (total <= few_lines) {
+  if ((program.nodes.size() == 1 && pace > longest_burst) || total <= few_lines) {
     lines_.resize(tasks.size());
     return;
   }
 
-  // A little above the mean pace, it gets ahead and then stays there. The lead is up to half of a first-level cache.
-  const std::size_t pace = (total + total / 8) / tasks.size() + 1;
-  constexpr std::size_t longest_burst = 32;
   is_spread_ = pace > longest_burst && std::ranges::all_of(program.nodes, &Node::fetches_as_it_goes);
   const std::size_t most_lead = is_spread_ ? 256 : 384;
   std::size_t asked = 0;
