@@ -2,6 +2,7 @@
 
 #include <fmt/os.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <opencv2/imgproc.hpp>
 
@@ -13,6 +14,9 @@ namespace {
 constexpr double barrel = -0.25;
 
 int focal_length(Size size) { return size.width * 35 / 48; }
+
+/// OpenCV's remap rounds to these. From a float it would round twice, which far from the corner often gives the next.
+float in_32nds(double position) { return static_cast<float>(std::nearbyint(32 * position) / 32); }
 
 void write_files(const Case& job) {
   const Size size = job.input.size;
@@ -45,8 +49,8 @@ std::array<cv::Mat, 2> lens_maps(Size size) {
     for (int x = 0; x < size.width; ++x) {
       const cv::Point2d ray = cv::Point2d(x, y) - centre;
       const cv::Point2d from = centre + ray * (1 + barrel * ray.dot(ray) / (focal * focal));
-      maps[0].at<float>(y, x) = static_cast<float>(from.x);
-      maps[1].at<float>(y, x) = static_cast<float>(from.y);
+      maps[0].at<float>(y, x) = in_32nds(from.x);
+      maps[1].at<float>(y, x) = in_32nds(from.y);
     }
   }
   return maps;

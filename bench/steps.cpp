@@ -11,7 +11,7 @@
 namespace framelane::bench {
 namespace {
 
-/// The peer's map is in floats, so a few positions round to the next 32nd of a pixel.
+/// A few positions lie halfway between two 32nds of a pixel, and the peer's map may have the other.
 constexpr double remapped_share = 0.001;
 /// As the step's page says of words.
 constexpr Tolerance weights_of_14_bits{4};
